@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/result.hpp"
+#include "common/time.hpp"
+#include "libfilter/event/event.hpp"
+
+namespace streamhub {
+
+/// Names a subscription within its Client. A client counts them up from 1, in the order of the subscribe calls.
+enum class Subscription : std::uint32_t {};
+
+/// What the server does when this client reads more slowly than its notifications arrive.
+enum class SlowPolicy : std::uint8_t {
+  spill,  ///< Queue them in memory, then on disk; past the disk limit, disconnect with an error.
+  block,  ///< Also withhold acknowledgements from the publishers whose events are waiting.
+};
+
+/// Which of a client's publications keep their order on the way to a subscriber.
+struct Ordering {
+  enum class Kind : std::uint8_t { total, by_key, none };
+
+  Kind kind = Kind::total;
+  std::string attribute;
+
+  /// Those with equal values of a top-level attribute.
+  static Ordering by(std::string attribute) { return {Kind::by_key, std::move(attribute)}; }
+  static Ordering none() { return {Kind::none, {}}; }
+};
+
+/// One publication, with every subscription of this client that it matched. Valid during the callback only.
+struct Notification {
+  EventView event;
+  std::span<const Subscription> matched;
+};
+
+/// Notifications may have been lost before this point. After it, the stream is whole again.
+struct Gap {
+  std::string reason;
+  Duration duration{};  ///< How long the subscriptions were not active.
+};
+
+/// Every callback is optional, and runs on the client's own thread.
+struct ClientOptions {
+  std::vector<std::string> servers = {"127.0.0.1:7400"};
+  std::string channel = "default";
+  std::string token;
+  /// How long to keep trying after a connection breaks, and how long a first connection may take.
+  Duration timeout = std::chrono::seconds(30);
+  SlowPolicy on_slow = SlowPolicy::spill;
+  Ordering ordering;
+
+  /// Once per notification, before the handlers of its subscriptions.
+  std::function<void(const Notification&)> on_notification;
+  /// All that has arrived is handled: the moment to flush buffered output.
+  std::function<void()> on_idle;
+  /// Without this callback, a gap is reported on stderr.
+  std::function<void(const Gap&)> on_gap;
+  /// The connection broke, and the client is reconnecting.
+  std::function<void(const Error&)> on_disconnect;
+  /// The server refused a change that nobody waits for, such as one made inside a handler.
+  std::function<void(Subscription, const Error&)> on_refusal;
+  /// The client has given up. Every later call returns this error.
+  std::function<void(const Error&)> on_failure;
+};
+
+}  // namespace streamhub

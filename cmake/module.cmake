@@ -1,0 +1,15 @@
+# streamhub_module(NAME [EXCLUDE regex] [PUBLIC target...] [PRIVATE target...])
+#
+# Makes the library streamhub::NAME from every source file below the current folder.
+function(streamhub_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCLUDE "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+  add_library(streamhub_${name} STATIC ${sources})
+  add_library(streamhub::${name} ALIAS streamhub_${name})
+  target_include_directories(streamhub_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_features(streamhub_${name} PUBLIC cxx_std_20)
+  target_link_libraries(streamhub_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,1 @@
+streamhub_module(common PUBLIC Boost::headers Boost::serialization fmt::fmt Threads::Threads PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,1 @@
+streamhub_module(libfilter PUBLIC streamhub::common PRIVATE hwy::hwy simdjson::simdjson PkgConfig::utf8proc)

@@ -1,0 +1,70 @@
+#include "tools/cli/client_flags.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+
+#include "common/text.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  const std::size_t start = text.find_first_not_of(blanks);
+  if (start == std::string_view::npos) return {};
+  return std::string(text.substr(start, text.find_last_not_of(blanks) - start + 1));
+}
+
+Result<std::string> read_token(const std::string& path) {
+  constexpr std::size_t longest_token = 8 * kibibyte;
+  std::ifstream file(path, std::ios::binary);
+  std::string text(longest_token + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (file.good()) return bad_input("{}: a token may have at most {}", path, format_bytes(longest_token));
+  if (!file.eof()) return bad_input("{}: {}", path, system_message(errno));
+  text.resize(static_cast<std::size_t>(file.gcount()));
+  return trimmed(text);
+}
+
+}  // namespace
+
+void ClientFlags::add_to(std::vector<Flag>& flags) {
+  flags.insert(
+      flags.end(),
+      {
+          {"--server", &servers_, "Servers to try, separated by commas", "HOST:PORT", false, false, "STREAMHUB_SERVER"},
+          {"--channel", &channel_, "The channel to use", "NAME"},
+          {"--token", &token_, "The token that identifies this client", "TEXT", false, false, "STREAMHUB_TOKEN"},
+          {"--token-file", &token_file_, "Read the token from a file", "FILE"},
+          {"--timeout", &timeout_seconds_, "How long to keep trying after the connection breaks", "SECONDS"},
+      });
+}
+
+void ClientFlags::add_ordering_to(std::vector<Flag>& flags) {
+  flags.push_back({"--order-by", &order_by_, "Keep order only among events that agree on this", "ATTRIBUTE"});
+  flags.push_back({.name = "--unordered", .target = &unordered_, .help = "Keep no order", .excludes = {"--order-by"}});
+}
+
+Result<ClientOptions> ClientFlags::options() const {
+  ClientOptions options{.channel = channel_, .token = token_, .timeout = from_seconds(timeout_seconds_)};
+  options.servers.clear();
+  std::istringstream servers(servers_);
+  for (std::string server; std::getline(servers, server, ',');) options.servers.push_back(trimmed(server));
+  if (token_file_) {
+    auto token = read_token(*token_file_);
+    if (!token) return token.error();
+    options.token = std::move(*token);
+  }
+  if (order_by_) options.ordering = Ordering::by(*order_by_);
+  if (unordered_) options.ordering = Ordering::none();
+  options.on_disconnect = [](const Error& error) {
+    fmt::print(stderr, "streamhub: {}; reconnecting\n", error.message);
+  };
+  return options;
+}
+
+}  // namespace streamhub::tools

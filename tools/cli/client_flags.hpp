@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/options.hpp"
+#include "tools/cli/command.hpp"
+
+namespace streamhub::tools {
+
+/// The flags of every command that talks to a server.
+class ClientFlags {
+ public:
+  /// Appends --server, --channel, --token, --token-file and --timeout.
+  void add_to(std::vector<Flag>& flags);
+
+  /// Appends --order-by and --unordered, for commands that publish.
+  void add_ordering_to(std::vector<Flag>& flags);
+
+  /// The options that the flags describe. A broken connection is remarked on stderr.
+  [[nodiscard]] Result<ClientOptions> options() const;
+
+ private:
+  std::string servers_ = ClientOptions().servers.front();
+  std::string channel_ = ClientOptions().channel;
+  std::string token_;
+  std::optional<std::string> token_file_;
+  double timeout_seconds_ = to_seconds(ClientOptions().timeout);
+  std::optional<std::string> order_by_;
+  bool unordered_ = false;
+};
+
+}  // namespace streamhub::tools
