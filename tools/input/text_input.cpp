@@ -77,6 +77,7 @@ Result<bool> TextInput::fill() {
     return count.error();
   }
   end_ += *count;
+  text_read_ += *count;
   ended_ = *count == 0;
   return !ended_;
 }
@@ -106,6 +107,10 @@ void TextInput::on_idle(std::function<void()> hook) {
   if (file_ != nullptr) file_->on_idle(std::move(hook));
 }
 
-std::uint64_t TextInput::bytes_read() const { return file_ != nullptr ? file_->bytes_read() : 0; }
+std::uint64_t TextInput::position() const {
+  if (file_ == nullptr || text_read_ == 0) return 0;
+  const double consumed = 1 - (static_cast<double>(end_ - begin_) / static_cast<double>(text_read_));
+  return static_cast<std::uint64_t>(consumed * static_cast<double>(file_->bytes_read()));
+}
 
 }  // namespace streamhub::tools

@@ -44,8 +44,8 @@ class TextInput {
   /// Calls `hook` before each read that would wait.
   void on_idle(std::function<void()> hook);
 
-  /// How many bytes of the file, as it is stored, have been read.
-  [[nodiscard]] std::uint64_t bytes_read() const;
+  /// How far into the file, as it is stored, the window begins. An estimate if it is compressed or transcoded.
+  [[nodiscard]] std::uint64_t position() const;
 
  private:
   class File;
@@ -59,6 +59,7 @@ class TextInput {
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  std::uint64_t text_read_ = 0;
   bool ended_ = false;
   Result<> state_;
 };

@@ -1,0 +1,81 @@
+#include "tools/traces/trace_flags.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "libfilter/event/encoding.hpp"
+#include "tools/traces/csv_row.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+Result<char> parse_separator(const std::string& text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text.size() == 1 && text.find_first_of("\"\r\n") == std::string::npos && encoding::is_utf8(text)) return text[0];
+  return bad_input("--separator: expected one character or 'tab', found {}", excerpt(text));
+}
+
+Result<DecimalMark> parse_decimal_mark(const std::string& text) {
+  if (text == "point" || text == ".") return DecimalMark::point;
+  if (text == "comma" || text == ",") return DecimalMark::comma;
+  return bad_input("--decimal: expected point or comma, found {}", excerpt(text));
+}
+
+Result<DateOrder> parse_date_order(const std::string& text) {
+  if (text == "dmy") return DateOrder::day_first;
+  if (text == "mdy") return DateOrder::month_first;
+  return bad_input("--date-order: expected dmy or mdy, found {}", excerpt(text));
+}
+
+Result<std::vector<std::string>> parse_columns(const std::string& text) {
+  auto names = split_names(text);
+  return names ? names : names.error().at("--columns");
+}
+
+Result<> translate(const std::optional<std::string>& flag, auto parse, auto& option) {
+  if (!flag) return {};
+  auto parsed = parse(*flag);
+  if (!parsed) return parsed.error();
+  option = std::move(*parsed);
+  return {};
+}
+
+}  // namespace
+
+void TraceFlags::add_to(std::vector<Flag>& flags) {
+  flags.insert(
+      flags.end(),
+      {
+          {"--separator", &separator_, "What separates the cells: a character, or 'tab'", "CHAR"},
+          {"--decimal", &decimal_mark_, "The decimal mark, which settles 1.234", "point|comma"},
+          {"--date-order", &date_order_, "Day or month first, which settles 01/02/2024", "dmy|mdy"},
+          {"--text", &verbatim_.text_columns, "Keep this column as text; may be repeated", "COLUMN"},
+          {"--absent", &verbatim_.absent_markers, "Take such cells for empty; may be repeated", "TEXT"},
+          {"--header-line", &verbatim_.header_line, "The line of the header, below any title", "N", false, true},
+          {"--columns", &columns_, "Names for the columns of a file without a header", "A,B,C"},
+          {"--encoding", &verbatim_.encoding, "The encoding, if not UTF-8, such as windows-1252", "NAME"},
+      });
+}
+
+Result<TraceOptions> TraceFlags::options() const {
+  TraceOptions options = verbatim_;
+  STREAMHUB_TRY(translate(separator_, parse_separator, options.separator));
+  STREAMHUB_TRY(translate(decimal_mark_, parse_decimal_mark, options.decimal_mark));
+  STREAMHUB_TRY(translate(date_order_, parse_date_order, options.date_order));
+  STREAMHUB_TRY(translate(columns_, parse_columns, options.columns));
+  return options;
+}
+
+Result<std::vector<std::string>> split_names(const std::string& list) {
+  CsvRow row;
+  STREAMHUB_TRY(row.scan(list, true, ','));
+  std::vector<std::string> names;
+  for (const Cell& cell : row.cells()) {
+    if (cell.text.empty() || std::ranges::count(names, cell.text) > 0) break;
+    names.emplace_back(cell.text);
+  }
+  if (!names.empty() && names.size() == row.cells().size() && encoding::is_utf8(list)) return names;
+  return bad_input("expected different names, separated by commas, found {}", excerpt(list));
+}
+
+}  // namespace streamhub::tools
