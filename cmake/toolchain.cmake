@@ -26,8 +26,8 @@ if(STREAMHUB_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC 12 reports overlaps in std::string concatenation that cannot happen (GCC bug 105651).
-  add_compile_options(-Wno-restrict)
+  # GCC 12 sees overlaps in std::string (GCC bug 105651) and overreads in small_vector that cannot happen.
+  add_compile_options(-Wno-restrict -Wno-stringop-overread)
 endif()
 
 if(STREAMHUB_SANITIZERS)

@@ -1,0 +1,126 @@
+#include "libfilter/index/block.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace streamhub::filter::index {
+namespace {
+
+/// A column costs every event a bucket search and a bit vector. It pays once this many members test its feature,
+/// and at least one in `rarest_share`.
+constexpr std::size_t fewest_users = 16;
+constexpr std::size_t rarest_share = 32;
+
+}  // namespace
+
+void Block::push_back(SubscriptionId id, const Member& member) {
+  if (size() == unsettled_.size() * word_bits) resize(std::max<std::size_t>(1, unsettled_.size() * 2));
+  ids_.push_back(id);
+  members_.push_back(member);
+  needs_.emplace_back();
+  enter(size() - 1);
+}
+
+void Block::pop_back() {
+  toggle_columns(size() - 1);
+  ids_.pop_back();
+  members_.pop_back();
+  needs_.pop_back();
+  if (unsettled_.size() > 1 && size() * 4 < unsettled_.size() * word_bits) resize(unsettled_.size() / 2);
+  maintain();
+}
+
+void Block::overwrite(std::size_t position, SubscriptionId id, const Member& member) {
+  toggle_columns(position);
+  ids_[position] = id;
+  members_[position] = member;
+  enter(position);
+}
+
+void Block::enter(std::size_t position) {
+  needs_[position] = 0;
+  for_each_clause(members_[position].row(), [&](Row clause) {
+    if (clause.front().first != keys::absent) needs_[position] |= signature_of(attribute_of(clause.front().feature));
+  });
+  toggle_columns(position);
+  mark_unsettled(position);
+  maintain();
+}
+
+void Block::toggle_columns(std::size_t position) {
+  for_each_clause(members_[position].row(), [&](Row clause) {
+    if (Column* column = column_for(clause.front().feature)) column->toggle({position, clause});
+  });
+}
+
+void Block::mark_unsettled(std::size_t position) {
+  bool settled = members_[position].decisive != 0;
+  for_each_clause(members_[position].row(),
+                  [&](Row clause) { settled = settled && column_for(clause.front().feature) != nullptr; });
+  Word& word = unsettled_[position / word_bits];
+  const Word bit = Word{1} << (position % word_bits);
+  word = settled ? word & ~bit : word | bit;
+}
+
+void Block::resize(std::size_t words) {
+  for (Column& column : columns_) column.resize(words);
+  unsettled_.resize(words);
+  ids_.shrink_to_fit();
+  members_.shrink_to_fit();
+  needs_.shrink_to_fit();
+}
+
+void Block::maintain() {
+  if (++changes_ >= std::max(fewest_users, size() / 3)) {
+    choose_columns();
+    changes_ = 0;
+  } else if (const auto stale = std::ranges::find_if(columns_, &Column::is_stale); stale != columns_.end()) {
+    *stale = build_column(stale->feature());
+  }
+}
+
+void Block::choose_columns() {
+  boost::unordered_flat_map<Feature, std::size_t> users;
+  for (const Member& member : members_) {
+    for_each_clause(member.row(), [&](Row clause) { ++users[clause.front().feature]; });
+  }
+  std::vector<std::pair<std::size_t, Feature>> wanted;
+  for (const auto& [feature, count] : users) {
+    // A column that exists counts double, so that one at the threshold does not come and go.
+    const std::size_t merit = column_for(feature) != nullptr ? 2 * count : count;
+    if (merit >= std::max(fewest_users, size() / rarest_share)) wanted.emplace_back(merit, feature);
+  }
+  std::ranges::sort(wanted, std::greater());
+  wanted.resize(std::min(wanted.size(), most_columns));
+  const auto feature_in = &std::pair<std::size_t, Feature>::second;
+  std::ranges::sort(wanted, {}, feature_in);
+  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature)) return;
+
+  std::vector<Column> chosen;
+  chosen.reserve(wanted.size());
+  for (const auto& [merit, feature] : wanted) {
+    Column* const existing = column_for(feature);
+    chosen.push_back(existing != nullptr ? std::move(*existing) : build_column(feature));
+  }
+  columns_ = std::move(chosen);
+  for (std::size_t position = 0; position < size(); ++position) mark_unsettled(position);
+}
+
+Column Block::build_column(Feature feature) const {
+  std::vector<Column::User> users;
+  for (std::size_t position = 0; position < size(); ++position) {
+    const Row row = members_[position].row();
+    const auto first = std::ranges::lower_bound(row, feature, {}, &Test::feature);
+    if (first != row.end() && first->feature == feature) users.push_back({position, {first, first->ranges}});
+  }
+  return {feature, users, unsettled_.size()};
+}
+
+Column* Block::column_for(Feature feature) {
+  const auto found = std::ranges::lower_bound(columns_, feature, {}, &Column::feature);
+  return found != columns_.end() && found->feature() == feature ? &*found : nullptr;
+}
+
+}  // namespace streamhub::filter::index

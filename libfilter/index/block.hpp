@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "libfilter/index/column.hpp"
+#include "libfilter/matches.hpp"
+
+namespace streamhub::filter::index {
+
+struct Alternative;
+
+/// A conjunction, as filed in one cell.
+struct Member {
+  const Test* tests = nullptr;
+  Alternative* alternative = nullptr;
+  std::uint32_t test_count = 0;
+  std::uint32_t filing : 31 = 0;  ///< Which of the alternative's filings this is.
+  /// Whether passing the tests is all that it takes. If not, the filter is still to be evaluated, or may be found
+  /// through several members.
+  std::uint32_t decisive : 1 = 0;
+
+  [[nodiscard]] Row row() const { return {tests, test_count}; }
+};
+
+/// Up to `capacity` members, with a column for each feature that enough of them test.
+///
+/// A change touches only the columns of its member. Now and then it also rebuilds a column, and the capacity bounds
+/// how long that takes.
+class Block {
+ public:
+  static constexpr std::size_t capacity = 8192;
+  static constexpr std::size_t most_columns = 48;
+
+  void push_back(SubscriptionId id, const Member& member);
+  void pop_back();
+  void overwrite(std::size_t position, SubscriptionId id, const Member& member);
+
+  [[nodiscard]] std::size_t size() const { return ids_.size(); }
+  [[nodiscard]] std::span<const SubscriptionId> ids() const { return ids_; }
+  [[nodiscard]] std::span<const Member> members() const { return members_; }
+  [[nodiscard]] std::span<const Column> columns() const { return columns_; }
+
+  /// For each member, the attributes that an event must have.
+  [[nodiscard]] std::span<const Signature> needs() const { return needs_; }
+
+  /// The members that the columns alone cannot accept. Every bit vector of the block has this size.
+  [[nodiscard]] std::span<const Word> unsettled() const { return unsettled_; }
+
+ private:
+  void enter(std::size_t position);
+  void toggle_columns(std::size_t position);
+  void mark_unsettled(std::size_t position);
+  void resize(std::size_t words);
+  void maintain();
+  void choose_columns();
+  [[nodiscard]] Column build_column(Feature feature) const;
+  [[nodiscard]] Column* column_for(Feature feature);
+
+  std::vector<SubscriptionId> ids_;
+  std::vector<Column> columns_;  // sorted by feature
+  std::vector<Word> unsettled_;
+  std::vector<Signature> needs_;
+  std::vector<Member> members_;
+  std::size_t changes_ = 0;  // since the columns were last chosen
+};
+
+}  // namespace streamhub::filter::index

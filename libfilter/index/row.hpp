@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "libfilter/normal_form/event_keys.hpp"
+#include "libfilter/normal_form/normal_form.hpp"
+
+namespace streamhub::filter::index {
+
+/// One key range of a clause.
+struct Test {
+  Key first = 0;
+  Key last = 0;
+  Feature feature{};
+  std::uint32_t ranges = 0;  ///< How many the whole clause has.
+};
+
+/// The clauses of a conjunction laid end to end, so that checking it reads one stretch of memory.
+using Row = std::span<const Test>;
+
+inline void append(std::vector<Test>& row, const Clause& clause) {
+  const auto ranges = static_cast<std::uint32_t>(clause.keys.size());
+  for (const KeyRange& range : clause.keys) row.push_back({range.first, range.last, clause.feature, ranges});
+}
+
+/// Calls `visit` with the tests of each clause.
+void for_each_clause(Row row, const auto& visit) {
+  for (; !row.empty(); row = row.subspan(row.front().ranges)) visit(row.first(row.front().ranges));
+}
+
+/// The first range of a clause that ends at or after the key.
+inline Row::iterator range_reaching(Row clause, Key key) {
+  return std::ranges::lower_bound(clause, key, {}, &Test::last);
+}
+
+inline bool passes(Row row, const EventKeys& event) {
+  for (; !row.empty(); row = row.subspan(row.front().ranges)) {
+    const Key key = event[row.front().feature];
+    const Test& test = row.front().ranges == 1 ? row.front() : *range_reaching(row.first(row.front().ranges - 1), key);
+    if (key - test.first > test.last - test.first) return false;
+  }
+  return true;
+}
+
+/// A set of attributes folded into one word. It tells most events that lack an attribute from those that have all.
+using Signature = std::uint64_t;
+
+constexpr Signature signature_of(AttributeId attribute) { return Signature{1} << (attribute % 64); }
+
+}  // namespace streamhub::filter::index

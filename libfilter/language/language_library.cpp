@@ -1,0 +1,62 @@
+#include "libfilter/language/language_library.hpp"
+
+#include <algorithm>
+
+#include "common/archive.hpp"
+#include "libfilter/language/parser.hpp"
+
+namespace streamhub::filter {
+namespace {
+
+constexpr ArchiveFormat snapshot_format{"filter snapshot", 1};
+
+}  // namespace
+
+Result<> LanguageLibrary::add(SubscriptionId id, std::string_view filter) {
+  if (contains(id)) return bad_input("subscription {} exists already", static_cast<std::uint64_t>(id));
+  auto parsed = parse(filter, limits_);
+  if (!parsed) return parsed.error();
+  insert(id, filter, std::move(*parsed));
+  return {};
+}
+
+Result<> LanguageLibrary::replace(SubscriptionId id, std::string_view filter) {
+  auto parsed = parse(filter, limits_);
+  if (!parsed) return parsed.error();
+  if (!remove(id)) return bad_input("there is no subscription {}", static_cast<std::uint64_t>(id));
+  insert(id, filter, std::move(*parsed));
+  return {};
+}
+
+std::string LanguageLibrary::snapshot() const {
+  return write_archive(snapshot_format, [&](OutputArchive& archive) {
+    archive << std::uint64_t{size()};
+    for_each([&](SubscriptionId id, std::string_view filter) {
+      archive << static_cast<std::uint64_t>(id) << std::string(filter);
+    });
+  });
+}
+
+Result<> LanguageLibrary::restore(std::string_view snapshot) {
+  // These filters were accepted once, so limits that were lowered since do not apply to them.
+  constexpr Limits widest{.filter_size = SIZE_MAX, .nesting = Limits::deepest_nesting};
+  std::vector<std::pair<SubscriptionId, std::string>> stored;
+  auto read = read_archive(snapshot_format, snapshot, [&](InputArchive& archive) -> Result<> {
+    for (auto count = load<std::uint64_t>(archive); count > 0; --count) {
+      const SubscriptionId id{load<std::uint64_t>(archive)};
+      STREAMHUB_TRY(parse(stored.emplace_back(id, load<std::string>(archive)).second, widest));
+    }
+    return {};
+  });
+  if (!read) return read;
+
+  std::vector<SubscriptionId> present;
+  for_each([&](SubscriptionId id, std::string_view /*filter*/) { present.push_back(id); });
+  for (const SubscriptionId id : present) remove(id);
+  for (const auto& [id, filter] : stored) {
+    if (!contains(id)) insert(id, filter, parse(filter, widest).value());
+  }
+  return {};
+}
+
+}  // namespace streamhub::filter

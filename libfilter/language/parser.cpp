@@ -1,0 +1,268 @@
+// Recursive descent, one function per rule:
+//
+//   disjunction = conjunction {OR conjunction}
+//   conjunction = negation {AND negation}
+//   negation    = NOT negation | predicate
+//   predicate   = sum [relation sum | IS [NOT] NULL | [NOT] (BETWEEN sum AND sum | IN collection | LIKE pattern)]
+//   sum         = product {(+|-) product}
+//   product     = factor {(*|/) factor}
+//   factor      = literal | (+|-) factor | attribute | "(" disjunction ")"
+
+#include "libfilter/language/parser.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "common/text.hpp"
+#include "libfilter/event/encoding.hpp"
+#include "libfilter/language/lexer.hpp"
+
+namespace streamhub::filter {
+namespace {
+
+/// Unwinds the descent. It never leaves this file.
+struct Refusal {
+  std::string_view token;
+  std::string message;
+};
+
+constexpr std::array<std::pair<std::string_view, Relation>, 7> relations = {{
+    {"=", Relation::equal},
+    {"<>", Relation::not_equal},
+    {"!=", Relation::not_equal},
+    {"<", Relation::less},
+    {"<=", Relation::less_or_equal},
+    {">", Relation::greater},
+    {">=", Relation::greater_or_equal},
+}};
+
+template <typename... Operands>
+Expression make(Expression::Node node, Operands... operands) {
+  Expression expression{std::move(node), {}};
+  expression.operands.reserve(sizeof...(operands));
+  (expression.operands.push_back(std::move(operands)), ...);
+  return expression;
+}
+
+std::string_view hint_for(const Token& token) {
+  if (token.word == "NULL") return "; test for an absent attribute with IS NULL or IS NOT NULL";
+  if (token.word == "=") return "; equality is a single =";
+  if (token.source == "&" || token.source == "|" || token.source == "!") return "; write AND, OR and NOT as words";
+  if (token.source == "‘" || token.source == "’" || token.source == "“") return "; text goes in straight single quotes";
+  return "";
+}
+
+class Parser {
+ public:
+  Parser(std::string_view filter, const Limits& limits) : rest_(filter), limits_(limits) { advance(); }
+
+  Expression filter() {
+    if (token_.kind == Token::Kind::end) return make(Constant(true));
+    Expression whole = condition(disjunction());
+    if (token_.kind != Token::Kind::end) expected("AND, OR or the end of the filter");
+    return whole;
+  }
+
+ private:
+  using Rule = Expression (Parser::*)();
+
+  Expression disjunction() { return junction<Or>("OR", &Parser::conjunction); }
+  Expression conjunction() { return junction<And>("AND", &Parser::negation); }
+  Expression sum() { return arithmetic("+", "-", &Parser::product); }
+  Expression product() { return arithmetic("*", "/", &Parser::factor); }
+
+  template <typename Junction>
+  Expression junction(std::string_view keyword, Rule operand) {
+    Expression first = (this->*operand)();
+    if (token_.word != keyword) return first;
+    Expression all = make(Junction{}, condition(std::move(first)));
+    while (accept(keyword)) all.operands.push_back(condition((this->*operand)()));
+    return all;
+  }
+
+  Expression negation() {
+    return token_.word == "NOT" ? make(Not{}, condition(nested(&Parser::negation))) : predicate();
+  }
+
+  Expression predicate() {
+    Expression subject = sum();
+    if (token_.word.empty()) return subject;
+    for (const auto& [symbol, relation] : relations) {
+      if (accept(symbol)) return make(Comparison{relation}, std::move(subject), sum());
+    }
+    if (accept("IS")) {
+      const bool negated = accept("NOT");
+      expect("NULL");
+      return make(IsNull{negated}, std::move(subject));
+    }
+    const bool negated = accept("NOT");
+    if (accept("BETWEEN")) {
+      Expression low = sum();
+      expect("AND");
+      return make(Between{negated}, std::move(subject), std::move(low), sum());
+    }
+    if (accept("IN")) {
+      if (at_name()) return make(InArray{negated}, std::move(subject), attribute());
+      return make(InList{negated, list()}, std::move(subject));
+    }
+    if (accept("LIKE")) return make(Like{negated, pattern()}, std::move(subject));
+    if (negated) expected("BETWEEN, IN or LIKE");
+    return subject;
+  }
+
+  std::vector<Constant> list() {
+    if (!accept("(")) expected("a list in parentheses, or the name of an array");
+    std::vector<Constant> values;
+    for (bool more = true; more; more = accept(",")) {
+      std::optional<Constant> value = literal();
+      if (!value) expected("a text in single quotes, a number, TRUE or FALSE");
+      values.push_back(std::move(*value));
+    }
+    if (!accept(")")) expected("',' or ')'");
+    std::ranges::sort(values, precedes, &Constant::value);
+    return values;
+  }
+
+  std::shared_ptr<const LikePattern> pattern() {
+    const std::string_view place = token_.source;
+    const std::string source = text("a pattern in single quotes");
+    std::string escape;
+    if (accept("ESCAPE")) {
+      if (token_.source == "''") expected("one character in single quotes");
+      escape = text("one character in single quotes");
+    }
+    auto compiled = LikePattern::compile(source, escape);
+    if (!compiled) throw Refusal{place, compiled.error().message};
+    return std::make_shared<LikePattern>(std::move(*compiled));
+  }
+
+  Expression arithmetic(std::string_view one, std::string_view other, Rule operand) {
+    const auto at_operator = [&] { return token_.word == one || token_.word == other; };
+    Expression first = (this->*operand)();
+    if (!at_operator()) return first;
+    Expression all = make(Arithmetic{}, std::move(first));
+    while (at_operator()) {
+      std::get<Arithmetic>(all.node).operators += advance().word;
+      all.operands.push_back((this->*operand)());
+    }
+    return all;
+  }
+
+  Expression factor() {
+    if (at_name()) return attribute();
+    if (std::optional<Constant> constant = literal()) return make(std::move(*constant));
+    if (at_sign()) {
+      Arithmetic sign{std::string(token_.word)};
+      return make(std::move(sign), make(Constant(0)), nested(&Parser::factor));
+    }
+    if (token_.word != "(") expected("an attribute, a number or a text in single quotes");
+    Expression inner = nested(&Parser::disjunction);
+    expect(")");
+    return inner;
+  }
+
+  Expression attribute() {
+    Attribute path{advance().unquoted(), {}};
+    while (accept(".")) {
+      if (!at_name() && token_.kind != Token::Kind::keyword) expected("a name");
+      path.members.push_back(advance().unquoted());
+    }
+    return make(std::move(path));
+  }
+
+  std::optional<Constant> literal() {
+    if (token_.kind == Token::Kind::text) return Constant(advance().unquoted());
+    if (token_.word == "TRUE" || token_.word == "FALSE") return Constant(advance().word == "TRUE");
+    bool negative = false;
+    if (std::string_view ahead = rest_; at_sign() && take_token(ahead).kind == Token::Kind::number) {
+      negative = advance().word == "-";
+    }
+    if (token_.kind != Token::Kind::number) return std::nullopt;
+    const auto number = token_.number(negative);
+    if (!number) throw Refusal{token_.source, number.error().message};
+    advance();
+    return Constant(*number);
+  }
+
+  std::string text(std::string_view what) {
+    if (token_.kind != Token::Kind::text) expected(what);
+    return advance().unquoted();
+  }
+
+  /// Steps over the token that opens a level, and parses what it holds.
+  Expression nested(Rule rule) {
+    if (++depth_ > limits_.nesting) {
+      throw Refusal{token_.source,
+                    fmt::format("the filter is nested deeper than the limit of {} (limits.nesting)", limits_.nesting)};
+    }
+    advance();
+    Expression inner = (this->*rule)();
+    --depth_;
+    return inner;
+  }
+
+  /// Refuses what can never be true or false, where a condition must stand.
+  [[nodiscard]] Expression condition(Expression expression) const {
+    const auto* constant = expression.as<Constant>();
+    if (expression.as<Arithmetic>() != nullptr || (constant != nullptr && !constant->value().is_boolean())) {
+      expected("a comparison");
+    }
+    return expression;
+  }
+
+  [[nodiscard]] bool at_name() const {
+    return token_.kind == Token::Kind::name || token_.kind == Token::Kind::quoted_name;
+  }
+  [[nodiscard]] bool at_sign() const { return token_.word == "+" || token_.word == "-"; }
+
+  Token advance() { return std::exchange(token_, take_token(rest_)); }
+
+  bool accept(std::string_view word) {
+    if (token_.word != word) return false;
+    advance();
+    return true;
+  }
+
+  void expect(std::string_view word) {
+    if (!accept(word)) expected(word == ")" ? "')'" : word);
+  }
+
+  [[noreturn]] void expected(std::string_view what) const {
+    if (token_.kind == Token::Kind::unclosed) throw Refusal{token_.source, "this quote is never closed"};
+    const std::string found = token_.kind == Token::Kind::end ? "the end of the filter" : excerpt(token_.unquoted());
+    throw Refusal{token_.source, fmt::format("expected {}, found {}{}", what, found, hint_for(token_))};
+  }
+
+  std::string_view rest_;
+  Limits limits_;
+  Token token_;
+  std::size_t depth_ = 0;
+};
+
+/// Columns count code points, from 1.
+std::string place_after(std::string_view before) {
+  const auto line_breaks = std::ranges::count(before, '\n');
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  const auto column = 1 + std::ssize(line) - std::ranges::count_if(line, is_continuation);
+  return line_breaks == 0 ? fmt::format("column {}", column)
+                          : fmt::format("line {}, column {}", line_breaks + 1, column);
+}
+
+}  // namespace
+
+Result<Expression> parse(std::string_view filter, const Limits& limits) {
+  if (filter.size() > limits.filter_size) {
+    return bad_input("the filter has {} bytes, over the limit of {} (limits.filter_size)", format_count(filter.size()),
+                     format_bytes(limits.filter_size));
+  }
+  if (!encoding::is_utf8(filter)) return bad_input("the filter is not UTF-8");
+  try {
+    return Parser(filter, limits).filter();
+  } catch (const Refusal& refusal) {
+    const auto offset = static_cast<std::size_t>(refusal.token.data() - filter.data());
+    return bad_input("{}: {}", place_after(filter.substr(0, offset)), refusal.message);
+  }
+}
+
+}  // namespace streamhub::filter

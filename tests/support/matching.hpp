@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "libfilter/library.hpp"
+
+namespace streamhub {
+
+/// A batch that owns its events.
+class Events {
+ public:
+  Events(std::initializer_list<std::string_view> jsons = {}) {
+    for (const std::string_view json : jsons) add(json);
+  }
+
+  void add(std::string_view json) {
+    batch_.add(events_.emplace_back(Event::from_json(json).value()).view().bytes()).value();
+  }
+  [[nodiscard]] const EventBatch& batch() const { return batch_; }
+
+ private:
+  std::deque<Event> events_;
+  EventBatch batch_;
+};
+
+using IdLists = std::vector<std::vector<std::uint64_t>>;
+
+inline IdLists sorted_matches(const filter::Library& library, const Events& events) {
+  filter::Matches matches;
+  library.match(events.batch(), matches);
+  IdLists lists(matches.size());
+  for (std::size_t event = 0; event < matches.size(); ++event) {
+    for (const filter::SubscriptionId id : matches[event]) lists[event].push_back(static_cast<std::uint64_t>(id));
+    std::ranges::sort(lists[event]);
+  }
+  return lists;
+}
+
+}  // namespace streamhub
