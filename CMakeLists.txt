@@ -12,6 +12,7 @@ include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 add_subdirectory(common)
+add_subdirectory(engine)
 add_subdirectory(libfilter)
 add_subdirectory(tools)
 

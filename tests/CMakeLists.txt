@@ -10,5 +10,7 @@ if(STREAMHUB_TESTS)
     gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
   endfunction()
 
+  streamhub_tests(engine streamhub::engine)
   streamhub_tests(libfilter streamhub::libfilter hwy::hwy)
+  streamhub_tests(tools streamhub::tools)
 endif()

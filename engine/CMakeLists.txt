@@ -1,0 +1,1 @@
+streamhub_module(engine PUBLIC streamhub::common)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "common/result.hpp"
+#include "engine/emitter.hpp"
+
+namespace boost::archive {
+class binary_iarchive;
+class binary_oarchive;
+}  // namespace boost::archive
+
+namespace streamhub::engine {
+
+enum class Access : std::uint8_t { read, write };
+
+/// The logic and the state of one slice. It does no I/O and reads no clock.
+///
+/// A call gets whatever has queued up with one kind of access: a single batch when the load is light, and a run of
+/// them when it is heavy, whose output the handler may merge. Calls of `read` overlap each other on several threads,
+/// and `write` runs alone. Either way, output leaves in the order in which the input arrived.
+class Handler {
+ public:
+  Handler() = default;
+  Handler(const Handler&) = delete;
+  Handler& operator=(const Handler&) = delete;
+  virtual ~Handler() = default;
+
+  /// Called while other calls run, so it must go by the batch alone.
+  [[nodiscard]] virtual Access access(const Delivery& /*delivery*/) const { return Access::write; }
+
+  virtual void read(std::span<const Delivery> /*run*/, Emitter& /*out*/) const { abort_with("this slice only writes"); }
+  virtual void write(std::span<const Delivery> /*run*/, Emitter& /*out*/) { abort_with("this slice only reads"); }
+
+  /// A slice with state saves it, and loads it into a new handler. common/archive.hpp has the archives.
+  virtual void save(boost::archive::binary_oarchive& /*archive*/) const {}
+  virtual Result<> load(boost::archive::binary_iarchive& /*archive*/) { return {}; }
+};
+
+}  // namespace streamhub::engine

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace streamhub::engine {
+
+enum class OperatorId : std::uint16_t {};
+
+struct SliceId {
+  OperatorId op{};
+  std::uint16_t index = 0;
+
+  auto operator<=>(const SliceId&) const = default;
+};
+
+/// Data needs credit, and follows the graph's edges. Control needs none, is handled first, and may go to any slice.
+/// So control must be small, and bounded by the data that causes it.
+enum class Traffic : std::uint8_t { data, control };
+
+/// The far end of a link. Two slices have a link of each kind of traffic, and each link keeps its order.
+struct Peer {
+  SliceId slice;
+  Traffic traffic = Traffic::data;
+
+  auto operator<=>(const Peer&) const = default;
+};
+
+/// Numbers the batches of a link, from 1.
+enum class Sequence : std::uint64_t {};
+
+constexpr Sequence next(Sequence sequence) { return Sequence{static_cast<std::uint64_t>(sequence) + 1}; }
+
+}  // namespace streamhub::engine

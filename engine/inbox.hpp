@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "engine/link.hpp"
+#include "engine/probe.hpp"
+#include "engine/task.hpp"
+
+namespace streamhub::engine {
+
+/// A slice's waiting input and its running tasks. It decides what may run beside what, and puts finished tasks back
+/// in order.
+class Inbox {
+ public:
+  void push(Peer sender, Envelope envelope, Time now);
+
+  /// How long the next task would take, going by earlier ones; nothing if none may start. Control is taken first,
+  /// and data only if `take_data`.
+  [[nodiscard]] std::optional<Duration> next_cost(const Handler& handler, bool take_data) const;
+
+  /// Starts that task, and fills it with more of the same kind up to about `target` of work.
+  Task start(Handler& handler, Duration target, Time now, Probe& probe);
+
+  /// For a gateway: everything at once.
+  Task drain(Time now, Probe& probe);
+
+  void finish(Task task, Duration busy);
+
+  /// The oldest task, if it has finished.
+  std::optional<Task> release();
+
+  [[nodiscard]] bool is_running() const { return !started_.empty(); }
+  [[nodiscard]] std::size_t size() const { return control_.size() + data_.size(); }
+
+  /// The last batch taken from each sender. One at or before it is a repeat, and is skipped.
+  std::map<Peer, Sequence>& handled() { return handled_; }
+
+ private:
+  struct Waiting {
+    Peer sender;
+    Sequence sequence;
+    std::size_t bytes;
+    Time arrival;
+    Delivery delivery;
+  };
+
+  [[nodiscard]] Duration cost_of(Access access, std::size_t bytes) const;
+  void take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe);
+
+  std::deque<Waiting> control_;
+  std::deque<Waiting> data_;
+  std::map<Peer, Sequence> handled_;
+
+  std::deque<std::optional<Task>> started_;  // a task's place is filled when it finishes
+  std::uint64_t first_started_ = 0;
+  bool writing_ = false;
+  std::array<std::optional<double>, 2> seconds_per_byte_;  // by access
+};
+
+}  // namespace streamhub::engine

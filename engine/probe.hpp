@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/time.hpp"
+
+namespace streamhub::engine {
+
+/// What a slice has done since it started. Rates are the differences between two readings.
+struct Probe {
+  Duration busy{};
+  Duration queueing{};  ///< Summed over `batches_in`.
+  std::uint64_t tasks = 0;
+  std::uint64_t batches_in = 0;
+  std::uint64_t bytes_in = 0;
+  std::uint64_t batches_out = 0;
+  std::uint64_t bytes_out = 0;
+  std::uint64_t credit_stalls = 0;  ///< Batches that had to wait for credit.
+  std::uint64_t queued = 0;         ///< Batches waiting now.
+};
+
+}  // namespace streamhub::engine

@@ -1,0 +1,115 @@
+#include "engine/runtime.hpp"
+
+#include <algorithm>
+
+#include <sched.h>
+
+namespace streamhub::engine {
+namespace {
+
+/// Work that waits behind a shorter task than this starts sooner than another thread would wake.
+constexpr Duration worth_waking = std::chrono::microseconds(50);
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+}  // namespace
+
+Runtime::Runtime(const Graph& graph, SliceId gateway, const RuntimeOptions& options, std::function<void()> wake)
+    : graph_(graph),
+      gateway_(gateway),
+      inline_budget_(options.inline_budget),
+      wake_(std::move(wake)),
+      host_(graph, options.host) {
+  pool_.resize(options.threads > 0 ? options.threads : usable_cores());
+  for (std::jthread& thread : pool_) thread = std::jthread([this] { serve(); });
+}
+
+Runtime::~Runtime() {
+  const Lock lock(mutex_);
+  stopping_ = true;
+  work_available_.notify_all();
+}
+
+bool Runtime::send(Emitter& output) {
+  const Lock lock(mutex_);
+  if (!output.empty()) host_.send(gateway_, output, Clock::now());
+  gateway_wants_credit_ = !host_.has_credit(gateway_);
+  return !gateway_wants_credit_;
+}
+
+void Runtime::work() {
+  Lock lock(mutex_);
+  if (!host_.has_ready_task()) return;
+  Time now = Clock::now();
+  const Time deadline = now + inline_budget_;
+  while (std::optional<Task> task = host_.start_task(now, deadline - now)) now = run(std::move(*task), lock, now);
+  if (host_.has_ready_task()) work_available_.notify_one();
+}
+
+std::vector<Delivery> Runtime::receive() {
+  const Lock lock(mutex_);
+  gateway_woken_ = false;
+  return host_.has_input(gateway_) ? host_.receive(gateway_, Clock::now()) : std::vector<Delivery>();
+}
+
+void Runtime::serve() {
+  Lock lock(mutex_);
+  for (;;) {
+    work_available_.wait(lock, [&] { return stopping_ || host_.has_ready_task(); });
+    if (stopping_) return;
+    const Time now = Clock::now();
+    Task task = *host_.start_task(now);
+    if (task.estimate > worth_waking && host_.has_ready_task()) work_available_.notify_one();
+    run(std::move(task), lock, now);
+
+    if (!gateway_woken_ && (host_.has_input(gateway_) || (gateway_wants_credit_ && host_.has_credit(gateway_)))) {
+      gateway_woken_ = true;
+      lock.unlock();
+      wake_();
+      lock.lock();
+    }
+  }
+}
+
+Time Runtime::run(Task task, Lock& lock, Time now) {
+  lock.unlock();
+  task.run();
+  const Time end = Clock::now();
+  lock.lock();
+  host_.finish_task(std::move(task), end - now, end);
+  task_finished_.notify_all();
+  return end;
+}
+
+std::string Runtime::snapshot(SliceId slice) {
+  const Lock one_at_a_time(snapshotting_);
+  Lock lock(mutex_);
+  host_.set_paused(slice, true);
+  task_finished_.wait(lock, [&] { return !host_.is_running(slice); });
+  const Handler& handler = host_.handler(slice);
+  const Position position = host_.position(slice);
+  lock.unlock();
+  std::string bytes = save_slice(graph_, slice, handler, position);
+  lock.lock();
+  host_.set_paused(slice, false);
+  work_available_.notify_one();
+  return bytes;
+}
+
+Result<> Runtime::restore(SliceId slice, std::string_view snapshot) {
+  auto state = load_slice(graph_, slice, snapshot);
+  if (!state) return state.error();
+  const Lock lock(mutex_);
+  host_.restore(slice, std::move(*state));
+  return {};
+}
+
+Probe Runtime::probe(SliceId slice) const {
+  const Lock lock(mutex_);
+  return host_.probe(slice);
+}
+
+}  // namespace streamhub::engine
