@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "libfilter/library.hpp"
+#include "tests/support/results.hpp"
 #include "tests/tools/traces.hpp"
 #include "tools/market/alerts.hpp"
 #include "tools/market/market_day.hpp"
@@ -57,6 +59,25 @@ TEST(Market, FollowsFrankfurtsVolumeCurve) {
   EXPECT_GT(by_ten_minutes["07:0"], 3 * by_ten_minutes["11:4"]);
   EXPECT_GT(by_ten_minutes["13:3"], 1.3 * by_ten_minutes["13:2"]);
   EXPECT_GT(by_ten_minutes["15:2"], 2 * by_ten_minutes["11:4"]);
+}
+
+TEST(Market, HasAlertsOfWhichAFewMatchEachTick) {
+  const auto instruments = invent_instruments(1200, 1);
+  const auto library = filter::make_library(filter::default_library).value();
+  for (const std::string& alert : invent_alerts(instruments, 100'000, 2)) {
+    ASSERT_OK(library->add(filter::SubscriptionId{library->size()}, alert));
+  }
+
+  filter::Matches matches;
+  std::size_t most = 0;
+  for_each_tick(day_of(instruments, 20'000, 3), [&](EventView tick) {
+    EventBatch batch;
+    batch.add(tick.bytes()).value();
+    library->match(batch, matches);
+    most = std::max(most, matches[matches.size() - 1].size());
+  });
+  EXPECT_NEAR(static_cast<double>(matches.all().size()) / static_cast<double>(matches.size()), 3, 2);
+  EXPECT_LT(most, 60);
 }
 
 }  // namespace

@@ -50,8 +50,10 @@ class AlertWriter {
   }
 
   std::string condition_on(const Instrument& instrument) {
-    const double distance = remote(0.3, 8);
-    const double large = instrument.trade_size * remote(2, 50);
+    const double distance = remote(0, 9);
+    const double large = instrument.trade_size * remote(2, 70);
+    if (random_.below(100) == 0)
+      return fmt::format("Price * Volume > {}", round_figure(large * instrument.opening_price));
     switch (random_.below(10)) {
       case 0:
       case 1: return "Price >= " + price_at(instrument, distance);
@@ -63,7 +65,7 @@ class AlertWriter {
       case 5:
       case 6: {
         const double bottom = random_.between(-5, 5);
-        return fmt::format("Price BETWEEN {} AND {}", price_at(instrument, bottom), price_at(instrument, bottom + 0.2));
+        return fmt::format("Price BETWEEN {} AND {}", price_at(instrument, bottom), price_at(instrument, bottom + 0.3));
       }
       case 7: return fmt::format("Volume >= {}", round_figure(large));
       case 8:
@@ -76,9 +78,13 @@ class AlertWriter {
 
   std::string watch_list(const Instrument& first) {
     std::string list = fmt::format("'{}'", first.mnemonic);
-    for (auto more = 1 + random_.below(3); more > 0; --more)
-      list += fmt::format(", '{}'", choose_instrument().mnemonic);
-    return fmt::format("Mnemonic IN ({}) AND Price * Volume > {}", list, round_figure(remote(2e4, 1e6)));
+    double trade_size = first.trade_size;
+    for (auto more = 1 + random_.below(3); more > 0; --more) {
+      const Instrument& other = choose_instrument();
+      list += fmt::format(", '{}'", other.mnemonic);
+      trade_size = std::max(trade_size, other.trade_size);
+    }
+    return fmt::format("Mnemonic IN ({}) AND Volume > {}", list, round_figure(trade_size * remote(1, 60)));
   }
 
   std::string across_the_market() {

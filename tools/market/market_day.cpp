@@ -72,7 +72,7 @@ void MarketDay::write_minute() {
   if (minute_ == closing_auction) {
     // Each liquid instrument has one large trade.
     for (std::size_t index = 0; index <= instruments_.size() / 4 && index < instruments_.size(); ++index) {
-      write_bar(index, 1, 10);
+      write_bar(index, 1, 8);
     }
     return;
   }

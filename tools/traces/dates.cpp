@@ -61,11 +61,9 @@ std::optional<std::chrono::year_month_day> take_day(std::string_view& text, Date
 
   const bool named = first.kind == month_name || second.kind == month_name;
   const bool punctuated = named || (before == after && (before == "-" || before == "/" || before == "."));
-  const bool year_first = first.kind == year;
   const bool day_first = second.kind == month_name || (!named && order == DateOrder::day_first);
-  const auto [years, months, days] = year_first  ? std::array{first, second, third}
-                                     : day_first ? std::array{third, second, first}
-                                                 : std::array{third, first, second};
+  const auto year_last = day_first ? std::array{third, second, first} : std::array{third, first, second};
+  const auto [years, months, days] = first.kind == year ? std::array{first, second, third} : year_last;
   const bool has_month = months.kind == day_or_month || months.kind == month_name;
   if (!punctuated || years.kind != year || !has_month || days.kind != day_or_month) return std::nullopt;
 
