@@ -11,7 +11,6 @@ namespace streamhub::tools {
 namespace {
 
 constexpr std::string_view separators = ",;\t";
-constexpr auto pipe_patience = std::chrono::seconds(1);
 
 /// What the first rows of a file look like under one separator.
 struct Shape {
@@ -181,7 +180,10 @@ std::size_t CsvFile::look_ahead(std::size_t bytes, const std::function<void(cons
   bool visited = false;
   for (std::uint64_t line = line_; offset < bytes; offset += row.text().size(), line += row.lines()) {
     const bool needs_a_read = input_.window().find_first_of("\r\n", offset) == std::string_view::npos;
-    if (visited && needs_a_read && input_.stalls(pipe_patience)) break;
+    if (visited && needs_a_read && input_.stalls(patience_)) {
+      patience_ = Duration::zero();
+      break;
+    }
     if (const auto found = scan_at(offset, row); !found || !*found) break;
     if (row.width() == 0) continue;
     visit(row, line);

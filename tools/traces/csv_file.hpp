@@ -60,6 +60,7 @@ class CsvFile {
   CsvRow row_;  // stays at the front of the window until the next one is asked for
   bool has_row_ = false;
   std::uint64_t line_ = 1;
+  Duration patience_ = std::chrono::seconds(1);  // none once the input has shown itself to be a live feed
 };
 
 }  // namespace streamhub::tools
