@@ -10,12 +10,12 @@ namespace {
 /// Work that waits behind a shorter task than this starts sooner than another thread would wake.
 constexpr Duration worth_waking = std::chrono::microseconds(50);
 
+}  // namespace
+
 std::size_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
 }
-
-}  // namespace
 
 Runtime::Runtime(const Graph& graph, SliceId gateway, const RuntimeOptions& options, std::function<void()> wake)
     : graph_(graph),
@@ -38,6 +38,11 @@ bool Runtime::send(Emitter& output) {
   if (!output.empty()) host_.send(gateway_, output, Clock::now());
   gateway_wants_credit_ = !host_.has_credit(gateway_);
   return !gateway_wants_credit_;
+}
+
+bool Runtime::has_credit() const {
+  const Lock lock(mutex_);
+  return host_.has_credit(gateway_);
 }
 
 void Runtime::work() {

@@ -12,6 +12,9 @@
 
 namespace streamhub::engine {
 
+/// How many cores this process may run on.
+std::size_t usable_cores();
+
 struct RuntimeOptions {
   HostOptions host;
   /// The size of the pool. Zero means one thread per core.
@@ -35,6 +38,8 @@ class Runtime {
 
   /// Queues the gateway's output, and says whether it has credit for more data. `work` starts it.
   bool send(Emitter& output);
+
+  [[nodiscard]] bool has_credit() const;
 
   /// Runs short tasks here, and wakes the pool for what remains.
   void work();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "common/result.hpp"
 #include "common/text.hpp"
 
 namespace streamhub {
@@ -15,6 +16,15 @@ struct Limits {
 
   /// Parsers recurse once per level, so `nesting` may not be set beyond what a thread's stack holds.
   static constexpr std::size_t deepest_nesting = 1000;
+
+  /// For what was accepted once, perhaps under other limits.
+  static constexpr Limits widest() { return {SIZE_MAX, SIZE_MAX, deepest_nesting}; }
+
+  Result<> admit_filter(std::size_t size) const {
+    if (size <= filter_size) return {};
+    return bad_input("the filter has {} bytes, over the limit of {} (limits.filter_size)", format_count(size),
+                     format_bytes(filter_size));
+  }
 };
 
 }  // namespace streamhub

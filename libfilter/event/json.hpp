@@ -18,6 +18,8 @@ class JsonParser {
   JsonParser& operator=(JsonParser&&) noexcept;
   ~JsonParser();
 
+  void set_limits(const Limits& limits);
+
   /// The view is valid until the next call.
   Result<EventView> parse(std::string_view json);
 

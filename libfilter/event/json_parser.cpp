@@ -79,6 +79,8 @@ JsonParser::JsonParser(JsonParser&&) noexcept = default;
 JsonParser& JsonParser::operator=(JsonParser&&) noexcept = default;
 JsonParser::~JsonParser() = default;
 
+void JsonParser::set_limits(const Limits& limits) { state_->limits = limits; }
+
 Result<EventView> JsonParser::parse(std::string_view json) {
   static_assert(Limits::deepest_nesting < simdjson::DEFAULT_MAX_DEPTH);
   auto& [limits, parser, padded, event] = *state_;

@@ -38,13 +38,11 @@ std::string LanguageLibrary::snapshot() const {
 }
 
 Result<> LanguageLibrary::restore(std::string_view snapshot) {
-  // These filters were accepted once, so limits that were lowered since do not apply to them.
-  constexpr Limits widest{.filter_size = SIZE_MAX, .nesting = Limits::deepest_nesting};
   std::vector<std::pair<SubscriptionId, std::string>> stored;
   auto read = read_archive(snapshot_format, snapshot, [&](InputArchive& archive) -> Result<> {
     for (auto count = load<std::uint64_t>(archive); count > 0; --count) {
       const SubscriptionId id{load<std::uint64_t>(archive)};
-      STREAMHUB_TRY(parse(stored.emplace_back(id, load<std::string>(archive)).second, widest));
+      STREAMHUB_TRY(parse(stored.emplace_back(id, load<std::string>(archive)).second, Limits::widest()));
     }
     return {};
   });
@@ -54,7 +52,7 @@ Result<> LanguageLibrary::restore(std::string_view snapshot) {
   for_each([&](SubscriptionId id, std::string_view /*filter*/) { present.push_back(id); });
   for (const SubscriptionId id : present) remove(id);
   for (const auto& [id, filter] : stored) {
-    if (!contains(id)) insert(id, filter, parse(filter, widest).value());
+    if (!contains(id)) insert(id, filter, parse(filter, Limits::widest()).value());
   }
   return {};
 }

@@ -252,10 +252,7 @@ std::string place_after(std::string_view before) {
 }  // namespace
 
 Result<Expression> parse(std::string_view filter, const Limits& limits) {
-  if (filter.size() > limits.filter_size) {
-    return bad_input("the filter has {} bytes, over the limit of {} (limits.filter_size)", format_count(filter.size()),
-                     format_bytes(limits.filter_size));
-  }
+  STREAMHUB_TRY(limits.admit_filter(filter.size()));
   if (!encoding::is_utf8(filter)) return bad_input("the filter is not UTF-8");
   try {
     return Parser(filter, limits).filter();

@@ -1,33 +1,21 @@
 #include "tools/cli/client_flags.hpp"
 
-#include <cerrno>
 #include <cstdio>
-#include <fstream>
 #include <sstream>
 
 #include "common/text.hpp"
+#include "tools/input/whole_text.hpp"
 
 namespace streamhub::tools {
 namespace {
 
+constexpr std::size_t longest_token = 8 * kibibyte;
+
 std::string trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const std::size_t start = text.find_first_not_of(blanks);
   if (start == std::string_view::npos) return {};
   return std::string(text.substr(start, text.find_last_not_of(blanks) - start + 1));
-}
-
-Result<std::string> read_token(const std::string& path) {
-  constexpr std::size_t longest_token = 8 * kibibyte;
-  std::ifstream file(path, std::ios::binary);
-  std::string text(longest_token + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (file.good()) return bad_input("{}: a token may have at most {}", path, format_bytes(longest_token));
-  if (!file.eof()) return bad_input("{}: {}", path, system_message(errno));
-  text.resize(static_cast<std::size_t>(file.gcount()));
-  return trimmed(text);
 }
 
 }  // namespace
@@ -55,9 +43,9 @@ Result<ClientOptions> ClientFlags::options() const {
   std::istringstream servers(servers_);
   for (std::string server; std::getline(servers, server, ',');) options.servers.push_back(trimmed(server));
   if (token_file_) {
-    auto token = read_token(*token_file_);
+    const auto token = read_text(*token_file_, longest_token);
     if (!token) return token.error();
-    options.token = std::move(*token);
+    options.token = trimmed(*token);
   }
   if (order_by_) options.ordering = Ordering::by(*order_by_);
   if (unordered_) options.ordering = Ordering::none();

@@ -47,11 +47,7 @@ CLI::Option* declare(CLI::App& app, const Flag& flag, bool* target) {
 }
 
 CLI::Option* declare(CLI::App& app, const Flag& flag, std::vector<std::string>* target) {
-  // CLI11 takes "[a,b]" for a list unless extra arguments are off, and then wants a count in their place.
-  constexpr int most_values = 1 << 20;
-  auto* option = app.add_option(flag.name, *target, flag.help)->allow_extra_args(false);
-  if (option->get_positional()) option->expected(flag.required ? 1 : 0, most_values);
-  return option;
+  return app.add_option(flag.name, *target, flag.help);
 }
 
 template <typename Target>

@@ -1,0 +1,144 @@
+#include "client/connection_driver.hpp"
+
+#include <algorithm>
+
+#include "client/protocol/codec.hpp"
+
+namespace streamhub::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Silence is counted in ticks of a timer, not read off the clock. So a process that was suspended, or busy in a
+/// handler, does not blame the server when it wakes.
+constexpr int ticks_to_greet = 4;
+constexpr int missed_heartbeats = 3;
+
+constexpr Duration shortest_attempt = 1s;
+constexpr Duration longest_retry = 10s;
+
+constexpr std::size_t largest_welcome = 64 * kibibyte;
+constexpr std::size_t largest_frame = gibibyte;
+
+}  // namespace
+
+ConnectionDriver::ConnectionDriver(net::EventLoop& loop, Owner& owner, std::vector<net::Address> servers,
+                                   Duration timeout, std::uint32_t seed)
+    : loop_(loop), owner_(owner), servers_(std::move(servers)), timeout_(timeout), backoff_(seed), timer_(loop) {}
+
+void ConnectionDriver::start() { attempt(); }
+
+void ConnectionDriver::attempt() {
+  state_ = State::connecting;
+  frames_ = {};
+  stream_.emplace(net::Stream::connect(loop_, servers_[server_ % servers_.size()],
+                                       {.on_read = [this](std::string_view bytes) { on_read(bytes); },
+                                        .on_writable = [this] { on_writable(); },
+                                        .on_end = [this](const Error& error) { on_end({error, true}); }}));
+  const Duration share = timeout_ / std::ssize(servers_);
+  const Duration allowed = lost_at_ ? std::min({share, longest_retry, *lost_at_ + timeout_ - Clock::now()}) : share;
+  silent_ticks_ = 0;
+  watch(std::max(allowed, shortest_attempt) / ticks_to_greet, ticks_to_greet);
+}
+
+void ConnectionDriver::on_writable() {
+  if (state_ != State::connecting) {
+    flush();
+    return;
+  }
+  state_ = State::greeting;
+  std::string hello;
+  protocol::encode(hello, owner_.hello());
+  stream_->write(std::move(hello));
+  stream_->read();
+}
+
+void ConnectionDriver::flush() {
+  if (state_ != State::open || !stream_->is_writable()) return;
+  if (std::string output = owner_.output(); !output.empty()) stream_->write(std::move(output));
+}
+
+void ConnectionDriver::on_read(std::string_view bytes) {
+  std::optional<protocol::Failure> failed;
+  while (!failed) {
+    const auto frame = frames_.next(bytes, state_ == State::open ? largest_frame : largest_welcome);
+    if (!frame) {
+      failed = {failure("this is no StreamHub server: {}", frame.error().message), state_ != State::open};
+    } else if (*frame) {
+      failed = on_frame(**frame);
+    } else {
+      break;
+    }
+  }
+  if (state_ == State::open) silent_ticks_ = 0;
+  owner_.on_idle();
+  if (failed) {
+    on_end(*failed);
+    return;
+  }
+  stream_->read();
+  flush();
+}
+
+std::optional<protocol::Failure> ConnectionDriver::on_frame(std::string_view body) {
+  auto message = protocol::decode_server_message(body);
+  if (!message) return {{message.error()}};
+  if (const auto* refusal = std::get_if<protocol::Failure>(&*message)) return *refusal;
+  if (state_ == State::open) {
+    if (const auto handled = owner_.on_message(*message); !handled) return {{handled.error()}};
+    return std::nullopt;
+  }
+  const auto* welcome = std::get_if<protocol::Welcome>(&*message);
+  if (welcome == nullptr || welcome->version != protocol::version) {
+    return {{failure("the server does not speak version {} of the protocol", protocol::version)}};
+  }
+  state_ = State::open;
+  backoff_.reset();
+  watch(welcome->heartbeat, missed_heartbeats + 1);
+  owner_.on_welcome(*welcome);
+  return std::nullopt;
+}
+
+void ConnectionDriver::watch(Duration interval, int ticks) {
+  timer_.start(interval, [this, interval, ticks] {
+    if (++silent_ticks_ < ticks) {
+      watch(interval, ticks);
+    } else {
+      on_end({failure("no answer for {:.3g} s", to_seconds(interval * ticks)), true});
+    }
+  });
+}
+
+void ConnectionDriver::on_end(const protocol::Failure& failure) {
+  const Error error = failure.error.at(servers_[server_++ % servers_.size()].to_string());
+  const bool was_open = std::exchange(state_, State::connecting) == State::open;
+  const Time now = Clock::now();
+  stream_.reset();
+  if (was_open) lost_at_ = now;
+
+  const bool exhausted = lost_at_ ? now >= *lost_at_ + timeout_ : server_ == servers_.size();
+  if (!failure.try_again || exhausted) {
+    stop();
+    if (!lost_at_) {
+      owner_.on_given_up({error.kind, "cannot connect to " + error.message});
+    } else {
+      owner_.on_given_up(failure.try_again ? error.at(fmt::format("no server for {:g} s", to_seconds(timeout_)))
+                                           : error);
+    }
+    return;
+  }
+  if (was_open) owner_.on_lost(error);
+  timer_.start(lost_at_ ? backoff_.next() : 0s, [this] { attempt(); });
+}
+
+void ConnectionDriver::stop() {
+  if (std::exchange(state_, State::stopped) == State::open && stream_->is_writable()) {
+    std::string goodbye;
+    protocol::encode(goodbye, protocol::Goodbye{});
+    stream_->write(std::move(goodbye));
+  }
+  stream_.reset();
+  timer_.cancel();
+}
+
+}  // namespace streamhub::client

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "common/result.hpp"
+#include "common/text.hpp"
+
+namespace streamhub::protocol {
+
+inline Result<> check_channel_name(std::string_view name) {
+  constexpr std::size_t longest = 128;
+  const auto allowed = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
+           std::string_view("_-./:").find(letter) != std::string_view::npos;
+  };
+  if (!name.empty() && name.size() <= longest && std::ranges::all_of(name, allowed)) return {};
+  return bad_input("{} is no channel name: use 1 to {} ASCII letters, digits and _ - . / :", excerpt(name), longest);
+}
+
+}  // namespace streamhub::protocol

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "client/protocol/messages.hpp"
+
+namespace streamhub::protocol {
+
+/// Each appends one whole frame.
+void encode(std::string& out, const Hello& message);
+void encode(std::string& out, const Publish& message);
+void encode(std::string& out, const Changes& message);
+void encode(std::string& out, const StatusRequest& message);
+void encode(std::string& out, const Goodbye& message);
+void encode(std::string& out, const Welcome& message);
+void encode(std::string& out, const NotifyView& message);
+void encode(std::string& out, const Acknowledge& message);
+void encode(std::string& out, const Changed& message);
+void encode(std::string& out, const Status& message);
+void encode(std::string& out, const Heartbeat& message);
+void encode(std::string& out, const Failure& message);
+
+/// Each takes a frame's body. Sizes and counts are checked to add up; the events themselves are not looked at.
+Result<ClientMessage> decode_client_message(std::string_view body);
+Result<ServerMessage> decode_server_message(std::string_view body);
+
+}  // namespace streamhub::protocol

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <numeric>
+
+#include <streamhub.pb.h>
+
+#include "client/protocol/codec.hpp"
+
+namespace streamhub::protocol {
+namespace {
+
+using std::chrono::milliseconds;
+
+/// Far beyond any resend window, and small enough to count in nanoseconds.
+constexpr std::uint64_t longest_age_ms = std::uint64_t{1} << 40U;
+
+/// Leaves room to count on from any sequence number that a peer may send.
+constexpr std::uint64_t largest_sequence = std::uint64_t{1} << 62U;
+
+bool parse(google::protobuf::MessageLite& frame, std::string_view body) {
+  return frame.ParseFromArray(body.data(), static_cast<int>(body.size()));
+}
+
+bool adds_up(const auto& parts, std::size_t whole) {
+  return std::accumulate(parts.begin(), parts.end(), std::size_t{0}) == whole;
+}
+
+Result<ClientMessage> from_wire(const wire::Hello& hello) {
+  if (!wire::Hello::SlowPolicy_IsValid(hello.on_slow()))
+    return bad_input("this server does not know that slow-reader policy");
+  return {Hello{hello.oldest_version(), hello.newest_version(), SessionId{hello.session_high(), hello.session_low()},
+                hello.channel(), hello.token(), static_cast<SlowPolicy>(hello.on_slow()),
+                milliseconds(std::min(hello.resend_age_ms(), longest_age_ms))}};
+}
+
+Result<ClientMessage> from_wire(wire::Publish& publish) {
+  if (publish.lane() >= most_lanes)
+    return bad_input("Publish names lane {}; the last is {}", publish.lane(), most_lanes - 1);
+  if (publish.first_sequence() == 0 || publish.first_sequence() > largest_sequence) {
+    return bad_input("Publish starts at {}; sequence numbers count from 1", publish.first_sequence());
+  }
+  if (publish.sizes().empty() || !adds_up(publish.sizes(), publish.events().size())) {
+    return bad_input("Publish has no events, or their sizes do not add up");
+  }
+  return {Publish{Lane{publish.lane()},
+                  publish.first_sequence(),
+                  {publish.sizes().begin(), publish.sizes().end()},
+                  std::move(*publish.mutable_events())}};
+}
+
+Result<ClientMessage> from_wire(wire::Changes& request) {
+  Changes changes{request.request(), {}};
+  changes.changes.reserve(static_cast<std::size_t>(request.changes_size()));
+  for (wire::Changes::Change& change : *request.mutable_changes()) {
+    if (!wire::Changes::Change::Kind_IsValid(change.kind()))
+      return bad_input("this server does not know that kind of change");
+    changes.changes.push_back({static_cast<Change::Kind>(change.kind()), Subscription{change.subscription()},
+                               std::move(*change.mutable_filter())});
+  }
+  return {std::move(changes)};
+}
+
+Failure from_wire(const wire::Failure& failure) {
+  const auto kind = failure.code() == wire::Failure::BAD_INPUT ? Error::Kind::bad_input : Error::Kind::failure;
+  return {{kind, failure.message()}, failure.code() == wire::Failure::UNAVAILABLE};
+}
+
+Result<ServerMessage> from_wire(const wire::Welcome& welcome) {
+  if (welcome.lanes() == 0 || welcome.lanes() > most_lanes || welcome.window() == 0 || welcome.heartbeat_ms() == 0 ||
+      welcome.max_nesting() == 0) {
+    return failure("Welcome lacks its lanes, window, heartbeat or limits");
+  }
+  const Limits limits{welcome.max_filter_size(), welcome.max_event_size(),
+                      std::min<std::size_t>(welcome.max_nesting(), Limits::deepest_nesting)};
+  return {Welcome{welcome.version(), welcome.lanes(), welcome.window(), milliseconds(welcome.heartbeat_ms()), limits,
+                  welcome.max_frame_size()}};
+}
+
+Result<ServerMessage> from_wire(wire::Notify& notify) {
+  if (notify.sizes_size() != notify.match_counts_size() || !adds_up(notify.sizes(), notify.events().size()) ||
+      !adds_up(notify.match_counts(), static_cast<std::size_t>(notify.subscriptions_size()))) {
+    return failure("the sizes or counts of a Notify do not add up");
+  }
+  std::vector<Subscription> subscriptions(static_cast<std::size_t>(notify.subscriptions_size()));
+  std::ranges::transform(notify.subscriptions(), subscriptions.begin(),
+                         [](std::uint32_t id) { return Subscription{id}; });
+  return {Notify{{notify.sizes().begin(), notify.sizes().end()},
+                 std::move(*notify.mutable_events()),
+                 {notify.match_counts().begin(), notify.match_counts().end()},
+                 std::move(subscriptions)}};
+}
+
+Changed from_wire(const wire::Changed& reply) {
+  Changed changed{reply.request(), {}};
+  for (const auto& refusal : reply.refusals())
+    changed.refusals.push_back({refusal.index(), from_wire(refusal.failure()).error});
+  return changed;
+}
+
+}  // namespace
+
+Result<ClientMessage> decode_client_message(std::string_view body) {
+  wire::ClientFrame frame;
+  if (!parse(frame, body)) return bad_input("a frame holds no valid ClientFrame message");
+  switch (frame.body_case()) {
+    case wire::ClientFrame::kHello: return from_wire(frame.hello());
+    case wire::ClientFrame::kPublish: return from_wire(*frame.mutable_publish());
+    case wire::ClientFrame::kChanges: return from_wire(*frame.mutable_changes());
+    case wire::ClientFrame::kStatusRequest: return {StatusRequest{frame.status_request().request()}};
+    case wire::ClientFrame::kGoodbye: return {Goodbye{}};
+    default: return bad_input("a frame is empty, or of a kind that this server does not know");
+  }
+}
+
+Result<ServerMessage> decode_server_message(std::string_view body) {
+  wire::ServerFrame frame;
+  if (!parse(frame, body)) return failure("a frame holds no valid ServerFrame message");
+  switch (frame.body_case()) {
+    case wire::ServerFrame::kWelcome: return from_wire(frame.welcome());
+    case wire::ServerFrame::kNotify: return from_wire(*frame.mutable_notify());
+    case wire::ServerFrame::kAcknowledge:
+      return {Acknowledge{Lane{frame.acknowledge().lane()}, frame.acknowledge().sequence()}};
+    case wire::ServerFrame::kChanged: return {from_wire(frame.changed())};
+    case wire::ServerFrame::kStatus: return {Status{frame.status().request(), frame.status().json()}};
+    case wire::ServerFrame::kFailure: return {from_wire(frame.failure())};
+    default: return {Heartbeat{}};
+  }
+}
+
+}  // namespace streamhub::protocol

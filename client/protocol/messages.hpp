@@ -1,0 +1,124 @@
+// The messages of streamhub.proto as plain structs, so that only codec.cpp includes Protocol Buffers.
+
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "client/options.hpp"
+#include "common/result.hpp"
+#include "libfilter/limits.hpp"
+
+namespace streamhub::protocol {
+
+constexpr std::uint32_t version = 1;
+constexpr std::uint32_t most_lanes = 256;
+
+/// What a frame may need beside its largest event or filter.
+constexpr std::size_t frame_overhead = 128 * kibibyte;
+
+using SessionId = std::pair<std::uint64_t, std::uint64_t>;
+
+enum class Lane : std::uint32_t {};
+
+struct Hello {
+  std::uint32_t oldest_version = version;
+  std::uint32_t newest_version = version;
+  SessionId session;
+  std::string channel;
+  std::string token;
+  SlowPolicy on_slow = SlowPolicy::spill;
+  std::chrono::milliseconds resend_age{};
+};
+
+struct Welcome {
+  std::uint32_t version = protocol::version;
+  std::uint32_t lanes = 1;
+  std::size_t window = 0;
+  std::chrono::milliseconds heartbeat{};
+  Limits limits;
+  std::size_t frame_size = 0;
+};
+
+struct Publish {
+  Lane lane{};
+  std::uint64_t first_sequence = 1;
+  std::vector<std::uint32_t> sizes;
+  std::string events;
+
+  /// What it counts for in the window.
+  [[nodiscard]] std::size_t cost() const {
+    return sizeof(Publish) + (sizes.size() * sizeof(std::uint32_t)) + events.size();
+  }
+  [[nodiscard]] std::uint64_t last_sequence() const { return first_sequence + sizes.size() - 1; }
+};
+
+struct Acknowledge {
+  Lane lane{};
+  std::uint64_t sequence = 0;
+};
+
+struct Change {
+  enum class Kind : std::uint8_t { subscribe, replace, unsubscribe };
+
+  Kind kind = Kind::subscribe;
+  Subscription subscription{};
+  std::string filter;
+};
+
+struct Changes {
+  std::uint64_t request = 0;
+  std::vector<Change> changes;
+};
+
+struct Refusal {
+  std::uint32_t index = 0;
+  Error error;
+};
+
+struct Changed {
+  std::uint64_t request = 0;
+  std::vector<Refusal> refusals;
+};
+
+struct Notify {
+  std::vector<std::uint32_t> sizes;
+  std::string events;
+  std::vector<std::uint32_t> match_counts;
+  std::vector<Subscription> subscriptions;
+};
+
+/// A Notify that is yet to be encoded, with its events where they lie.
+struct NotifyView {
+  std::span<const std::string_view> events;
+  std::span<const std::uint32_t> match_counts;
+  std::span<const Subscription> subscriptions;
+};
+
+struct StatusRequest {
+  std::uint64_t request = 0;
+};
+
+struct Status {
+  std::uint64_t request = 0;
+  std::string json;
+};
+
+struct Heartbeat {};
+struct Goodbye {};
+
+struct Failure {
+  Error error;
+  bool try_again = false;
+};
+
+using ClientMessage = std::variant<Hello, Publish, Changes, StatusRequest, Goodbye>;
+using ServerMessage = std::variant<Heartbeat, Welcome, Notify, Acknowledge, Changed, Status, Failure>;
+
+}  // namespace streamhub::protocol

@@ -1,0 +1,228 @@
+#include "client/session_driver.hpp"
+
+#include <cstdio>
+#include <random>
+
+#include "client/protocol/codec.hpp"
+#include "common/overloaded.hpp"
+
+namespace streamhub {
+namespace {
+
+/// A handler cannot wait for acknowledgements, since its own thread reads them. It may overdraw the window instead.
+constexpr std::size_t handler_overdraft = 16;
+
+protocol::SessionId random_session() {
+  std::random_device entropy;
+  std::uniform_int_distribution<std::uint64_t> any;
+  return {any(entropy), any(entropy)};
+}
+
+Error inside_handler(std::string_view call) { return bad_input("{} cannot wait inside a handler or callback", call); }
+
+}  // namespace
+
+Client::Driver::Driver(ClientOptions options, std::vector<net::Address> servers)
+    : options_(std::move(options)),
+      session_(random_session()),
+      connection_(loop_, *this, std::move(servers), options_.timeout, static_cast<std::uint32_t>(session_.first)),
+      thread_([this] { loop_.run(); }) {}
+
+Client::Driver::~Driver() {
+  check(!loop_.runs_on_this_thread(), "a handler must not destroy its client");
+  std::ignore = flush(Clock::now() + options_.timeout);
+  close();
+}
+
+Result<> Client::Driver::connect() {
+  loop_.post([this] { connection_.start(); });
+  Lock lock(mutex_);
+  return wait(lock, [&] { return publications_.has_value(); });
+}
+
+void Client::Driver::close() {
+  fail(failure("the client is closed"));
+  loop_.post([this] {
+    connection_.stop();
+    report_gap();
+    loop_.stop();
+  });
+  if (!loop_.runs_on_this_thread()) std::call_once(joined_, [this] { thread_.join(); });
+}
+
+std::vector<Result<>> Client::Driver::change(std::vector<Order> orders) {
+  const bool waits = !loop_.runs_on_this_thread();
+  const Limits accepted = limits();
+  // Shared, since a caller that stops waiting leaves its orders behind.
+  const auto answers = std::make_shared<std::vector<std::optional<Result<>>>>(orders.size());
+  std::optional<std::size_t> last_sent;
+  for (std::size_t index = 0; index < orders.size(); ++index) {
+    const protocol::Change& change = orders[index].change;
+    if (auto fits = accepted.admit_filter(change.filter.size()); !fits) {
+      (*answers)[index] = std::move(fits);
+      continue;
+    }
+    if (!waits && change.kind == protocol::Change::Kind::unsubscribe) book_.mute(change.subscription);
+    last_sent = index;
+    orders[index].done = [this, answers, index, waits, subscription = change.subscription](Result<> outcome) {
+      if (!waits && !outcome && options_.on_refusal) options_.on_refusal(subscription, outcome.error());
+      const Lock lock(mutex_);
+      (*answers)[index] = std::move(outcome);
+    };
+  }
+  loop_.post([this, orders = std::move(orders)]() mutable {
+    for (Order& order : orders) {
+      if (order.change.kind == protocol::Change::Kind::unsubscribe) book_.mute(order.change.subscription);
+      if (order.done) book_.submit(std::move(order));
+    }
+    connection_.flush();
+  });
+
+  Lock lock(mutex_);
+  const Result<> waited =
+      wait(lock, [&] { return !last_sent || (waits ? (*answers)[*last_sent].has_value() : !failure_); });
+  std::vector<Result<>> outcomes;
+  outcomes.reserve(answers->size());
+  for (const auto& answer : *answers) outcomes.push_back(answer.value_or(waited));
+  return outcomes;
+}
+
+Result<> Client::Driver::publish(EventView event) {
+  Lock lock(mutex_);
+  if (publications_->cost() >= welcome_.window) {
+    if (!loop_.runs_on_this_thread()) {
+      // Waiting for some room, not just any, lets frames fill again.
+      STREAMHUB_TRY(wait(lock, [&] { return publications_->cost() <= welcome_.window / 4 * 3; }));
+    } else if (publications_->cost() / handler_overdraft >= welcome_.window) {
+      return failure("too much is unacknowledged, and publish cannot wait inside a handler");
+    }
+  }
+  if (failure_) return *failure_;
+  publications_->push(event);
+  schedule_flush();
+  return {};
+}
+
+Result<> Client::Driver::flush(Time deadline) {
+  if (loop_.runs_on_this_thread()) return inside_handler("flush");
+  Lock lock(mutex_);
+  if (!publications_) return {};
+  return wait(lock, [this, mark = publications_->mark()] { return publications_->is_acknowledged(mark); }, deadline);
+}
+
+Result<std::string> Client::Driver::status() {
+  if (loop_.runs_on_this_thread()) return inside_handler("status");
+  Lock lock(mutex_);
+  const std::uint64_t request = ++status_wanted_;
+  schedule_flush();
+  STREAMHUB_TRY(wait(lock, [&] { return status_.request >= request; }));
+  return status_.json;
+}
+
+Limits Client::Driver::limits() const {
+  const Lock lock(mutex_);
+  return welcome_.limits;
+}
+
+Result<> Client::Driver::wait(Lock& lock, const std::function<bool()>& condition, Time deadline) {
+  changed_.wait_until(lock, deadline, [&] { return condition() || failure_; });
+  if (condition()) return {};
+  return failure_.value_or(failure("the server did not answer in time"));
+}
+
+void Client::Driver::schedule_flush() {
+  if (!std::exchange(flush_scheduled_, true)) loop_.post([this] { connection_.flush(); });
+}
+
+protocol::Hello Client::Driver::hello() {
+  protocol::Hello hello{
+      .session = session_, .channel = options_.channel, .token = options_.token, .on_slow = options_.on_slow};
+  const Lock lock(mutex_);
+  if (publications_) hello.resend_age = publications_->rewind(Clock::now());
+  return hello;
+}
+
+void Client::Driver::on_welcome(const protocol::Welcome& welcome) {
+  status_sent_ = 0;
+  const Lock lock(mutex_);
+  welcome_ = welcome;
+  if (!publications_) publications_.emplace(options_.ordering, welcome.lanes, session_.second);
+}
+
+Result<> Client::Driver::on_message(protocol::ServerMessage& message) {
+  const Overloaded cases{
+      [&](protocol::Notify& notify) { return book_.deliver(notify, options_.on_notification); },
+      [&](const protocol::Changed& reply) {
+        auto handled = book_.on_changed(reply);
+        if (!book_.is_restoring()) report_gap();
+        return handled;
+      },
+      [&](const protocol::Acknowledge& acknowledgement) {
+        const Lock lock(mutex_);
+        publications_->acknowledge(acknowledgement);
+        return Result<>();
+      },
+      [&](protocol::Status& status) {
+        const Lock lock(mutex_);
+        status_ = std::move(status);
+        return Result<>();
+      },
+      [](const auto&) { return Result<>(); },
+  };
+  return std::visit(cases, message);
+}
+
+void Client::Driver::on_idle() {
+  changed_.notify_all();
+  if (options_.on_idle) options_.on_idle();
+}
+
+std::string Client::Driver::output() {
+  std::string out;
+  book_.encode_request(out);
+  const Lock lock(mutex_);
+  if (status_wanted_ > std::max(status_sent_, status_.request)) {
+    protocol::encode(out, protocol::StatusRequest{status_sent_ = status_wanted_});
+  }
+  publications_->encode_unsent(out, Clock::now());
+  // The end of a write asks for more output by itself.
+  flush_scheduled_ = !out.empty();
+  return out;
+}
+
+void Client::Driver::on_lost(const Error& error) {
+  open_gap(error);
+  if (options_.on_disconnect) options_.on_disconnect(error);
+}
+
+void Client::Driver::on_given_up(const Error& error) {
+  open_gap(error);
+  report_gap();
+  const bool was_connected = publications_.has_value();  // only this thread sets it
+  fail(error);
+  if (was_connected && options_.on_failure) options_.on_failure(error);
+}
+
+void Client::Driver::open_gap(const Error& error) {
+  book_.rewind();
+  if (book_.is_restoring() && !open_gap_) open_gap_ = {Clock::now(), error.message};
+}
+
+void Client::Driver::report_gap() {
+  if (!open_gap_) return;
+  const Gap gap{open_gap_->second, Clock::now() - open_gap_->first};
+  open_gap_.reset();
+  if (options_.on_gap) {
+    options_.on_gap(gap);
+  } else {
+    fmt::print(stderr, "streamhub: notifications may have been lost: {}\n", gap.reason);
+  }
+}
+
+void Client::Driver::fail(const Error& error) {
+  const Lock lock(mutex_);
+  if (!failure_) failure_ = error;
+  changed_.notify_all();
+}
+
+}  // namespace streamhub

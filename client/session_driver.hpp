@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "client/client.hpp"
+#include "client/connection_driver.hpp"
+#include "client/publication_queue.hpp"
+#include "client/subscription_book.hpp"
+
+namespace streamhub {
+
+/// The thread behind a Client, and the meeting place between it and the callers' threads.
+class Client::Driver final : client::ConnectionDriver::Owner {
+ public:
+  using Order = client::SubscriptionBook::Order;
+
+  Driver(ClientOptions options, std::vector<net::Address> servers);
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() override;
+
+  Result<> connect();
+  void close();
+
+  Subscription next_subscription() { return Subscription{++subscriptions_}; }
+
+  /// One outcome per order. On the client's own thread it does not wait, and a later refusal goes to `on_refusal`.
+  std::vector<Result<>> change(std::vector<Order> orders);
+
+  /// The event must be valid.
+  Result<> publish(EventView event);
+  Result<> flush(Time deadline = Time::max());
+  Result<std::string> status();
+  [[nodiscard]] Limits limits() const;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  protocol::Hello hello() override;
+  void on_welcome(const protocol::Welcome& welcome) override;
+  Result<> on_message(protocol::ServerMessage& message) override;
+  void on_idle() override;
+  std::string output() override;
+  void on_lost(const Error& error) override;
+  void on_given_up(const Error& error) override;
+
+  /// Until the condition holds, or the client fails.
+  Result<> wait(Lock& lock, const std::function<bool()>& condition, Time deadline = Time::max());
+  void schedule_flush();
+  void open_gap(const Error& error);
+  void report_gap();
+  void fail(const Error& error);
+
+  const ClientOptions options_;
+  const protocol::SessionId session_;
+  std::atomic<std::uint32_t> subscriptions_ = 0;
+  net::EventLoop loop_;
+
+  // The client's thread only.
+  client::ConnectionDriver connection_;
+  client::SubscriptionBook book_;
+  std::optional<std::pair<Time, std::string>> open_gap_;  // since when, and why
+  std::uint64_t status_sent_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  protocol::Welcome welcome_;
+  std::optional<client::PublicationQueue> publications_;  // from the first Welcome on
+  bool flush_scheduled_ = false;
+  std::uint64_t status_wanted_ = 0;
+  protocol::Status status_;
+  std::optional<Error> failure_;
+
+  std::once_flag joined_;
+  std::thread thread_;
+};
+
+}  // namespace streamhub

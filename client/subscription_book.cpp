@@ -1,0 +1,124 @@
+#include "client/subscription_book.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "client/protocol/codec.hpp"
+
+namespace streamhub::client {
+namespace {
+
+using Kind = protocol::Change::Kind;
+
+constexpr std::size_t request_target = 96 * kibibyte;
+constexpr std::size_t bytes_per_change = 16;
+static_assert(request_target < protocol::frame_overhead);
+
+}  // namespace
+
+void SubscriptionBook::mute(Subscription subscription) {
+  const auto entry = entries_.find(subscription);
+  if (entry == entries_.end() || entry->second.muted) return;
+  entry->second.muted = true;
+  if (!entry->second.handler) ++particular_;
+}
+
+void SubscriptionBook::encode_request(std::string& out) {
+  if (!under_way_.empty() || waiting_.empty()) return;
+  protocol::Changes request{++request_, {}};
+  boost::unordered_flat_set<Subscription> named;
+  const bool restores = !waiting_.front().done;
+  for (std::size_t size = 0; size < request_target && !waiting_.empty(); waiting_.pop_front()) {
+    Order& order = waiting_.front();
+    if (!order.done != restores || !named.insert(order.change.subscription).second) break;
+    // Notifications can arrive before the reply does.
+    if (order.change.kind == Kind::subscribe) {
+      Entry& entry = entries_[order.change.subscription];
+      if (order.handler) {
+        entry.handler = std::make_unique<Handler>(std::exchange(order.handler, {}));
+        ++particular_;
+      }
+    }
+    size += order.change.filter.size() + bytes_per_change;
+    request.changes.push_back(order.change);
+    under_way_.push_back(std::move(order));
+  }
+  protocol::encode(out, request);
+}
+
+Result<> SubscriptionBook::on_changed(const protocol::Changed& reply) {
+  if (reply.request != request_ || under_way_.empty())
+    return failure("the server answered a request that was not made");
+  std::vector<Result<>> outcomes(under_way_.size());
+  for (const auto& [index, error] : reply.refusals) {
+    if (index >= outcomes.size()) return failure("the server refused a change that was not asked for");
+    if (!under_way_[index].done) {
+      return failure("cannot subscribe to {} again: {}", excerpt(under_way_[index].change.filter), error.message);
+    }
+    outcomes[index] = error;
+  }
+  std::vector<Order> answered = std::exchange(under_way_, {});
+  for (std::size_t index = 0; index < answered.size(); ++index) settle(answered[index], std::move(outcomes[index]));
+  return {};
+}
+
+void SubscriptionBook::settle(Order& order, Result<> outcome) {
+  if (!order.done) {
+    --restoring_;
+    return;
+  }
+  if (const auto entry = entries_.find(order.change.subscription); entry != entries_.end()) {
+    if (order.change.kind == (outcome ? Kind::unsubscribe : Kind::subscribe)) {
+      if (entry->second.handler || entry->second.muted) --particular_;
+      entries_.erase(entry);
+    } else if (outcome) {
+      entry->second.filter = std::move(order.change.filter);
+      entry->second.confirmed = true;
+    }
+  }
+  order.done(std::move(outcome));
+}
+
+Result<> SubscriptionBook::deliver(protocol::Notify& notify,
+                                   const std::function<void(const Notification&)>& on_notification) {
+  if (is_restoring()) return {};
+  const auto live = [&](Subscription subscription) -> const Entry* {
+    const auto entry = entries_.find(subscription);
+    return entry == entries_.end() || entry->second.muted ? nullptr : &entry->second;
+  };
+  std::string_view events = notify.events;
+  std::span<Subscription> subscriptions = notify.subscriptions;
+  for (std::size_t index = 0; index < notify.sizes.size(); ++index) {
+    const auto event = EventView::parse(events.substr(0, notify.sizes[index]), Limits::widest());
+    if (!event) return failure("the server sent a bad event: {}", event.error().message);
+    std::span<Subscription> matched = subscriptions.first(notify.match_counts[index]);
+    events.remove_prefix(notify.sizes[index]);
+    subscriptions = subscriptions.subspan(matched.size());
+
+    if (on_notification) {
+      if (particular_ > 0) matched = {matched.begin(), std::ranges::remove(matched, nullptr, live).begin()};
+      if (!matched.empty()) on_notification({*event, matched});
+    }
+    if (particular_ == 0) continue;
+    for (const Subscription subscription : matched) {
+      if (const Entry* entry = live(subscription); entry != nullptr && entry->handler) (*entry->handler)(*event);
+    }
+  }
+  return {};
+}
+
+void SubscriptionBook::rewind() {
+  waiting_.insert(waiting_.begin(), std::move_iterator(under_way_.begin()), std::move_iterator(under_way_.end()));
+  under_way_.clear();
+  while (!waiting_.empty() && !waiting_.front().done) waiting_.pop_front();
+  restoring_ = 0;
+  for (const auto& [subscription, entry] : entries_) {
+    if (!entry.confirmed) continue;
+    waiting_.push_front({{Kind::subscribe, subscription, entry.filter}});
+    ++restoring_;
+  }
+}
+
+}  // namespace streamhub::client

@@ -1,0 +1,1 @@
+streamhub_module(libcluster PUBLIC streamhub::libfilter)

@@ -1,0 +1,115 @@
+// What the operators send each other.
+//
+//   DCCP ─Publications─► AP ═Publications═► M ─PartialMatches─► EP ─Notifications─► DCCP
+//     ▲                                                         │▲                   │
+//     └───────────────────── Acknowledgements ──────────────────┘└── Confirmations ──┘
+//
+//   DCCP ─Changes─► AP ─Changes─► M ─ChangeResults─► DCCP
+//
+// Acknowledgements, confirmations and results travel as control.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/protocol/messages.hpp"
+#include "engine/batch.hpp"
+#include "libfilter/event/event_batch.hpp"
+#include "libfilter/matches.hpp"
+
+namespace streamhub::operators {
+
+using filter::SubscriptionId;
+using protocol::Lane;
+using protocol::SessionId;
+
+/// Names a batch throughout the cluster, and says where its answer goes.
+struct Ticket {
+  std::uint16_t dccp = 0;
+  std::uint64_t number = 0;
+
+  auto operator<=>(const Ticket&) const = default;
+};
+
+/// Consecutive publications of one lane of one session.
+struct Publications final : engine::Batch {
+  Ticket ticket;
+  std::string channel;
+  SessionId session;
+  Lane lane{};
+  std::uint64_t first_sequence = 0;
+  std::shared_ptr<const std::string> storage;  ///< Holds the bytes that `events` points into.
+  EventBatch events;
+
+  [[nodiscard]] std::size_t size_bytes() const override { return events.size_bytes(); }
+};
+
+/// What one partition found. Only partition 0 passes the publications on.
+struct PartialMatches final : engine::Batch {
+  Ticket ticket;
+  std::shared_ptr<const Publications> publications;
+  filter::Matches matches;
+
+  [[nodiscard]] std::size_t size_bytes() const override {
+    return matches.size_bytes() + (publications ? publications->size_bytes() : 0);
+  }
+};
+
+/// Publications, with the subscriptions of one DCCP that each matched.
+struct Notifications final : engine::Batch {
+  std::shared_ptr<const Publications> publications;
+  filter::Matches matches;
+
+  [[nodiscard]] std::size_t size_bytes() const override { return matches.size_bytes() + publications->size_bytes(); }
+};
+
+template <typename Item>
+struct ListOf final : engine::Batch {
+  std::vector<Item> items;
+
+  [[nodiscard]] std::size_t size_bytes() const override { return items.size() * sizeof(Item); }
+};
+
+/// The sending DCCP holds the notifications of these batches.
+using Confirmations = ListOf<Ticket>;
+
+/// Every DCCP concerned has confirmed a batch.
+struct Acknowledgement {
+  std::uint64_t ticket = 0;
+  std::uint64_t matches = 0;
+};
+using Acknowledgements = ListOf<Acknowledgement>;
+
+/// Sets a subscription's filter, or removes the subscription. Applying it twice does no harm.
+struct Change {
+  SubscriptionId id{};
+  std::optional<std::uint16_t> partition;  ///< Empty for a new subscription, until the AP has placed it.
+  std::optional<std::string> filter;
+};
+
+/// Names each subscription once. A subscription has at most one change under way, so none overtakes another.
+struct Changes final : engine::Batch {
+  Ticket ticket;
+  std::string channel;
+  std::vector<Change> changes;
+
+  [[nodiscard]] std::size_t size_bytes() const override {
+    std::size_t bytes = changes.size() * sizeof(Change);
+    for (const Change& change : changes) bytes += change.filter ? change.filter->size() : 0;
+    return bytes;
+  }
+};
+
+struct ChangeResult {
+  std::uint64_t ticket = 0;
+  SubscriptionId id{};
+  std::uint16_t partition = 0;
+  Result<> outcome;
+};
+using ChangeResults = ListOf<ChangeResult>;
+
+}  // namespace streamhub::operators

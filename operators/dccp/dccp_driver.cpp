@@ -1,0 +1,47 @@
+#include "operators/dccp/dccp_driver.hpp"
+
+namespace streamhub::operators {
+
+DccpDriver::DccpDriver(net::EventLoop& loop, Dccp& dccp, const engine::Graph& graph,
+                       const engine::RuntimeOptions& options, Callbacks callbacks)
+    : loop_(loop),
+      dccp_(dccp),
+      callbacks_(std::move(callbacks)),
+      ticker_(loop),
+      runtime_(graph, dccp.slice(), options, [this] { loop_.post([this] { pump_soon(); }); }) {}
+
+void DccpDriver::pump_soon() {
+  if (!std::exchange(pump_posted_, true)) loop_.post([this] { pump(); });
+}
+
+void DccpDriver::pump() {
+  pump_posted_ = false;
+  feed_engine();
+  runtime_.work();
+  const std::vector<engine::Delivery> deliveries = runtime_.receive();
+  const Time now = Clock::now();
+  for (const engine::Delivery& delivery : deliveries) dccp_.deliver(delivery, now);
+  for (const ConnectionId connection : dccp_.take_stirred()) callbacks_.serve(connection);
+
+  // Going round through the loop lets the sockets have their turn.
+  if (!deliveries.empty() || dccp_.has_control() || (dccp_.has_data() && runtime_.has_credit())) pump_soon();
+
+  if (dccp_.counters().connections == 0) {
+    callbacks_.on_empty();
+  } else if (!ticker_.is_running()) {
+    ticker_.start(dccp_.tick_interval(), [this] {
+      dccp_.tick(Clock::now());
+      pump_soon();
+    });
+  }
+}
+
+void DccpDriver::feed_engine() {
+  engine::Emitter out;
+  dccp_.emit_control(out);
+  while (runtime_.send(out)) {
+    if (!dccp_.emit_data(out)) break;
+  }
+}
+
+}  // namespace streamhub::operators

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <boost/container/flat_map.hpp>
+
+#include "libfilter/batch_size.hpp"
+#include "operators/batches.hpp"
+#include "operators/dccp/fifo.hpp"
+#include "operators/dccp/options.hpp"
+
+namespace streamhub::operators {
+
+/// One connection's publications, from their frames to their acknowledgement.
+///
+/// Frames wait undecoded, and are cut into batches as the engine has credit. The size of a batch follows how many
+/// matches its publisher's events have had, so that a batch's match lists stay small.
+class Intake {
+ public:
+  Intake(const DccpOptions& options, DccpCounters& counters) : options_(options), counters_(counters) {}
+  Intake(const Intake&) = delete;
+  Intake& operator=(const Intake&) = delete;
+  ~Intake() { drop_waiting(); }
+
+  /// Refuses a frame that does not continue its lane.
+  Result<> push(protocol::Publish frame);
+
+  [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+
+  /// Fills in the lane, the sequence number and the events of a batch that has its ticket. Fails on a bad event.
+  Result<> cut(Publications& batch);
+
+  void on_acknowledgement(Lane lane, const Acknowledgement& acknowledgement);
+
+  /// Appends an Acknowledge for each lane that has advanced.
+  void encode_acknowledgements(std::string& out);
+
+  void drop_waiting();
+
+  /// Whether the client has sent more than it should, or than there is room for.
+  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] bool is_idle() const { return unacknowledged_ == 0; }
+
+ private:
+  struct Sent {
+    std::uint64_t ticket = 0;
+    std::uint64_t last_sequence = 0;
+    std::size_t events = 0;
+    std::size_t cost = 0;
+    bool acknowledged = false;
+  };
+
+  struct LaneState {
+    std::uint64_t next_sequence = 0;
+    std::uint64_t to_report = 0;
+    Fifo<Sent> sent;
+  };
+
+  const DccpOptions& options_;
+  DccpCounters& counters_;
+  boost::container::flat_map<Lane, LaneState> lanes_;
+  Fifo<std::shared_ptr<const protocol::Publish>> waiting_;
+  std::size_t events_cut_ = 0;  // of the first waiting frame
+  std::size_t bytes_cut_ = 0;
+  std::size_t unacknowledged_ = 0;
+  std::size_t batch_events_ = filter::first_batch_size;
+};
+
+}  // namespace streamhub::operators

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "common/text.hpp"
+#include "common/time.hpp"
+#include "libfilter/limits.hpp"
+
+namespace streamhub::operators {
+
+/// docs/configuration.md says what happens at each limit.
+struct DccpOptions {
+  Limits limits;
+  std::size_t frame_size = 16 * mebibyte;
+  std::size_t connections = 65'536;
+  std::size_t subscriptions = 10'000'000;
+  std::size_t total_filter_size = gibibyte;
+  std::size_t repeat_marks = 1'000'000;
+
+  std::size_t publisher_window = 4 * mebibyte;
+  std::size_t total_publisher_memory = 128 * mebibyte;
+  Duration resend_window = std::chrono::minutes(5);
+
+  std::size_t subscriber_memory = 4 * mebibyte;
+  std::size_t total_subscriber_memory = 128 * mebibyte;
+  std::size_t subscriber_spill = gibibyte;
+  std::size_t total_subscriber_spill = 8 * gibibyte;
+  Duration block_timeout = std::chrono::seconds(30);
+
+  Duration heartbeat = std::chrono::seconds(5);
+  Duration handshake_timeout = std::chrono::seconds(10);
+};
+
+/// What a DCCP holds now, and what it has counted since it started.
+struct DccpCounters {
+  std::uint64_t connections = 0;
+  std::uint64_t subscriptions = 0;
+  std::uint64_t filter_bytes = 0;
+  std::uint64_t repeat_marks = 0;
+  std::uint64_t publisher_memory_bytes = 0;
+  std::uint64_t subscriber_memory_bytes = 0;
+  std::uint64_t spill_bytes = 0;
+
+  std::uint64_t publications = 0;
+  std::uint64_t notifications = 0;
+  std::uint64_t repeats_dropped = 0;
+  std::uint64_t marks_evicted = 0;
+  std::uint64_t connections_refused = 0;
+  std::uint64_t changes_refused = 0;
+  std::uint64_t protocol_errors = 0;
+  std::uint64_t reads_paused = 0;
+  std::uint64_t batches_blocked = 0;
+  std::uint64_t block_timeouts = 0;
+  std::uint64_t slow_disconnects = 0;
+};
+
+}  // namespace streamhub::operators

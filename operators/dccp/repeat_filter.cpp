@@ -1,0 +1,50 @@
+#include "operators/dccp/repeat_filter.hpp"
+
+#include <algorithm>
+
+namespace streamhub::operators {
+
+std::size_t RepeatFilter::take(const Publications& batch, Time now) {
+  age(now);
+  const auto [mark, is_new] = young_.try_emplace({batch.session, batch.lane}, 0);
+  if (is_new) {
+    if (const auto earlier = old_.find(mark->first); earlier != old_.end()) {
+      mark->second = earlier->second;
+      old_.erase(earlier);
+    }
+    count();
+  }
+  const std::uint64_t before = batch.first_sequence - 1;
+  const std::size_t repeats = std::clamp(mark->second, before, before + batch.events.size()) - before;
+  mark->second = std::max(mark->second, before + batch.events.size());
+  counters_.repeats_dropped += repeats;
+  return repeats;
+}
+
+void RepeatFilter::age(Time now) {
+  const bool expired = now - young_since_ >= 2 * options_.resend_window;
+  if (!expired && young_.size() * 2 < options_.repeat_marks) return;
+  if (!old_.empty()) forgotten_until_ = young_since_;
+  if (!expired) counters_.marks_evicted += old_.size();
+  old_ = std::exchange(young_, {});
+  young_since_ = now;
+}
+
+Result<> RepeatFilter::admit_resend(Duration age, Time now) const {
+  if (age > options_.resend_window) {
+    return failure("publications from {:.0f} s ago cannot be resent: the limit is {:g} s (publishers.resend_window)",
+                   to_seconds(age), to_seconds(options_.resend_window));
+  }
+  if (age > Duration::zero() && now - age <= forgotten_until_) {
+    return failure("publications cannot be resent, since too many sessions have come since (limits.repeat_marks)");
+  }
+  return {};
+}
+
+void RepeatFilter::forget(const SessionId& session, Lane lane) {
+  young_.erase({session, lane});
+  old_.erase({session, lane});
+  count();
+}
+
+}  // namespace streamhub::operators

@@ -1,0 +1,95 @@
+#include "operators/dccp/roster.hpp"
+
+namespace streamhub::operators {
+namespace {
+
+using Kind = protocol::Change::Kind;
+
+constexpr std::size_t changes_per_round = 512;
+
+}  // namespace
+
+void Roster::dissolve() {
+  if (std::exchange(dissolving_, true)) return;
+  requests_.clear();
+  started_ = 0;
+}
+
+void Roster::request_removals() {
+  protocol::Changes removals;
+  removals.changes.reserve(ids_.size());
+  for (const auto& [number, id] : ids_) removals.changes.push_back({Kind::unsubscribe, number});
+  push(std::move(removals));
+}
+
+std::vector<Change> Roster::start_round() {
+  if (requests_.empty()) request_removals();
+  std::vector<protocol::Change>& wanted = requests_.front().changes;
+  std::vector<Change> changes;
+  for (; started_ < wanted.size() && changes.size() < changes_per_round; ++started_) {
+    protocol::Change& change = wanted[started_];
+    const auto index = static_cast<std::uint32_t>(started_);
+    if (const auto known = ids_.find(change.subscription); known != ids_.end() && round_.contains(known->second)) break;
+    const auto id = admit(change);
+    if (!id) {
+      reply_.message.refusals.push_back({index, id.error()});
+      continue;
+    }
+    changes.push_back({*id, change.kind == Kind::subscribe ? std::nullopt : std::optional(table_.partition_of(*id)),
+                       change.kind == Kind::unsubscribe ? std::nullopt : std::optional(change.filter)});
+    reply_.unsubscribes = reply_.unsubscribes || change.kind == Kind::unsubscribe;
+    round_.emplace(*id, Step{std::move(change), index, replicas_});
+  }
+  return changes;
+}
+
+Result<SubscriptionId> Roster::admit(const protocol::Change& change) {
+  const auto known = ids_.find(change.subscription);
+  if ((known == ids_.end()) != (change.kind == Kind::subscribe)) {
+    return bad_input("subscription {} {}", static_cast<std::uint32_t>(change.subscription),
+                     known == ids_.end() ? "does not exist" : "exists already");
+  }
+  if (change.kind != Kind::unsubscribe) STREAMHUB_TRY(table_.take_room(change.filter.size()));
+  if (known != ids_.end()) return known->second;
+
+  // It is routed from now on, since its first matches may arrive before its result does.
+  auto id = table_.add(session_, change.subscription);
+  if (id) {
+    ids_.emplace(change.subscription, *id);
+  } else {
+    table_.release_room(change.filter.size());
+  }
+  return id;
+}
+
+void Roster::on_result(const ChangeResult& result) {
+  const auto step = round_.find(result.id);
+  if (--step->second.replicas_to_hear > 0) return;
+  finish(result.id, step->second, result);
+  round_.erase(step);
+}
+
+void Roster::finish(SubscriptionId id, Step& step, const ChangeResult& result) {
+  protocol::Change& change = step.change;
+  if (!result.outcome) {
+    reply_.message.refusals.push_back({step.index, result.outcome.error()});
+    table_.release_room(change.filter.size());
+  }
+  if (change.kind == (result.outcome ? Kind::unsubscribe : Kind::subscribe)) {
+    table_.remove(id);
+    ids_.erase(change.subscription);
+  } else if (result.outcome) {
+    table_.record(id, {std::move(change.filter), result.partition});
+  }
+}
+
+std::optional<Roster::Reply> Roster::take_reply() {
+  if (is_in_round() || requests_.empty() || started_ < requests_.front().changes.size()) return std::nullopt;
+  reply_.message.request = requests_.front().request;
+  requests_.pop_front();
+  started_ = 0;
+  round_.rehash(0);
+  return std::exchange(reply_, {});
+}
+
+}  // namespace streamhub::operators

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/net/framing.hpp"
+#include "operators/dccp/backlog.hpp"
+#include "operators/dccp/intake.hpp"
+#include "operators/dccp/repeat_filter.hpp"
+#include "operators/dccp/roster.hpp"
+#include "operators/topology.hpp"
+
+namespace streamhub::operators {
+
+enum class ConnectionId : std::uint64_t {};
+
+/// What the sessions of one DCCP share.
+struct SessionContext {
+  const Topology& topology;
+  const DccpOptions& options;
+  DccpCounters& counters;
+  SubscriptionTable& table;
+  RepeatFilter& repeats;
+  const SpillFactory& make_spill;
+  const std::function<std::string()>& status;
+};
+
+/// The confirmation of a batch of notifications, and how many blocking readers still withhold it.
+struct Hold {
+  engine::SliceId ep;
+  Ticket ticket;
+  std::size_t readers = 0;
+};
+
+/// One client connection: bytes and the time go in, and bytes come out.
+///
+///   greeting ──Hello──► open ──failure, Goodbye or shutdown──► ending ──last frame taken──► lingering
+///
+/// It lingers until the client closes, since closing first could destroy the last frame on its way. If that takes too
+/// long it has expired, and the door closes it. Once closed, it remains until its subscriptions are removed.
+class Session {
+ public:
+  enum class Phase : std::uint8_t { greeting, open, ending, lingering, expired, closed };
+
+  Session(ConnectionId id, const SessionContext& context, Time now);
+
+  void receive(std::string_view bytes, Time now);
+  [[nodiscard]] bool wants_input() const;
+
+  /// The next bytes to write. Acknowledgements and replies come before notifications.
+  std::string take_output(Time now);
+
+  void notify(const protocol::NotifyView& notifications);
+  void send_replies();
+
+  /// Whether it chose `block` and lags.
+  [[nodiscard]] bool blocks() const;
+  void hold(std::shared_ptr<Hold> hold, Time now);
+
+  void stop_blocking() { hello_.on_slow = SlowPolicy::spill; }
+
+  /// The holds, once it no longer blocks.
+  std::vector<std::shared_ptr<Hold>> take_released();
+
+  /// Heartbeats and timeouts. True if it may have something new to do.
+  bool tick(Time now);
+
+  /// Ends after what is in the backlog.
+  void finish(const protocol::Failure& failure);
+
+  /// Ends at once.
+  void fail(const protocol::Failure& failure);
+  void close();
+
+  [[nodiscard]] ConnectionId id() const { return id_; }
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] const protocol::Hello& hello() const { return hello_; }
+  [[nodiscard]] const std::optional<protocol::Failure>& failure() const { return failure_; }
+  Intake& intake() { return intake_; }
+  Roster& roster() { return roster_; }
+
+  /// Marks for the DCCP's work lists, so that a session stands in each at most once.
+  struct Listed {
+    bool stirred = false;
+    bool publishing = false;
+    bool changing = false;
+    bool paused = false;
+    std::uint32_t share = UINT32_MAX;  ///< Its place among the receivers of the batch that is being dispatched.
+  } listed;
+
+ private:
+  Result<> handle(protocol::ClientMessage message, Time now);
+  Result<> greet(protocol::Hello hello, Time now);
+  void say_goodbye();
+  void commit();
+  void drop_reader(const Error& cause);
+  void stop_serving(Phase next);
+
+  ConnectionId id_;
+  const SessionContext& context_;
+  Phase phase_ = Phase::greeting;
+  protocol::Hello hello_;
+  std::optional<protocol::Failure> failure_;
+  net::FrameReader frames_;
+  Intake intake_;
+  Roster roster_;
+
+  std::string urgent_;
+  std::optional<std::uint64_t> status_request_;
+  Backlog backlog_;
+  Time last_output_;
+
+  std::vector<std::shared_ptr<Hold>> holds_;
+  Time holding_since_;
+  bool block_timed_out_ = false;
+};
+
+}  // namespace streamhub::operators

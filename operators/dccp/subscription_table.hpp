@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "client/options.hpp"
+#include "operators/dccp/options.hpp"
+#include "operators/subscription_id.hpp"
+
+namespace streamhub::operators {
+
+class Session;
+
+/// Every subscription of a DCCP, found from its id in one step.
+class SubscriptionTable {
+ public:
+  /// What delivery needs. It is kept apart from the rest, so that more of it fits in the cache.
+  struct Route {
+    Session* session = nullptr;
+    Subscription number{};
+    std::uint32_t turn = 0;
+  };
+
+  /// What it would take to register the subscription again.
+  struct Record {
+    std::string filter;
+    std::uint16_t partition = 0;
+  };
+
+  SubscriptionTable(std::uint16_t dccp, const DccpOptions& options, DccpCounters& counters)
+      : dccp_(dccp), options_(options), counters_(counters) {}
+
+  Result<filter::SubscriptionId> add(Session& session, Subscription number);
+  void remove(filter::SubscriptionId id);
+
+  /// Room for a filter is taken before it is sent to M, and passes to `record` or back to `release_room`.
+  Result<> take_room(std::size_t filter_size);
+  void release_room(std::size_t filter_size) { counters_.filter_bytes -= filter_size; }
+  void record(filter::SubscriptionId id, Record record);
+
+  [[nodiscard]] std::uint16_t partition_of(filter::SubscriptionId id) const {
+    return records_[IdParts::of(id).slot].partition;
+  }
+
+  /// Null if the subscription has ended.
+  [[nodiscard]] const Route* route(filter::SubscriptionId id) const {
+    const IdParts parts = IdParts::of(id);
+    const Route& found = routes_[parts.slot];
+    return found.turn == parts.turn ? &found : nullptr;
+  }
+
+ private:
+  std::uint16_t dccp_;
+  const DccpOptions& options_;
+  DccpCounters& counters_;
+  std::vector<Route> routes_;
+  std::deque<Record> records_;
+  std::deque<std::uint32_t> free_;  // the longest free first, so that turns come round slowly
+};
+
+}  // namespace streamhub::operators

@@ -1,0 +1,66 @@
+#include "operators/dccp/tcp_door.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace streamhub::operators {
+
+TcpDoor::TcpDoor(DccpDriver& driver, net::Listener listener)
+    : driver_(driver), dccp_(driver.dccp()), listener_(std::move(listener)) {
+  listener_->accept([this](Result<net::Stream> accepted) {
+    if (accepted) {
+      on_accept(std::move(*accepted));
+    } else {
+      spdlog::warn("{}", accepted.error().message);
+    }
+  });
+}
+
+void TcpDoor::on_accept(net::Stream stream) {
+  const ConnectionId id = dccp_.open(Clock::now());
+  stream.set_callbacks({
+      .on_read =
+          [this, id](std::string_view bytes) {
+            dccp_.receive(id, bytes, Clock::now());
+            driver_.pump_soon();
+          },
+      .on_writable =
+          [this, id] {
+            serve(id);
+            if (dccp_.has_control() || dccp_.has_data()) driver_.pump_soon();
+          },
+      .on_end = [this, id](const Error& /*cause*/) { close(id); },
+  });
+  connections_.emplace(id, Connection{std::move(stream)});
+  driver_.pump_soon();
+}
+
+void TcpDoor::serve(ConnectionId connection) {
+  const auto found = connections_.find(connection);
+  if (found == connections_.end()) return;
+  net::Stream& stream = found->second.stream;
+  const Session& session = dccp_.session(connection);
+  if (session.phase() == Session::Phase::expired) {
+    close(connection);
+    return;
+  }
+  if (stream.is_writable()) {
+    if (std::string output = dccp_.take_output(connection, Clock::now()); !output.empty()) {
+      stream.write(std::move(output));
+    } else if (session.phase() == Session::Phase::lingering) {
+      stream.end_writing();
+    }
+  }
+  if (const auto& failure = session.failure();
+      failure && !failure->try_again && !std::exchange(found->second.logged, true)) {
+    spdlog::warn("{}: {}", stream.peer(), failure->error.message);
+  }
+  if (session.wants_input()) stream.read();
+}
+
+void TcpDoor::close(ConnectionId connection) {
+  connections_.erase(connection);
+  dccp_.close(connection);
+  driver_.pump_soon();
+}
+
+}  // namespace streamhub::operators

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "engine/handler.hpp"
+#include "libfilter/library.hpp"
+#include "operators/batches.hpp"
+
+namespace streamhub::operators {
+
+/// The M operator. A slice holds one partition of the subscriptions, in one library per channel, and knows nothing of
+/// what a filter means. Matching only reads, so it runs on many threads.
+class Matcher final : public engine::Handler {
+ public:
+  Matcher(std::uint16_t partition, std::string library, const Limits& limits)
+      : partition_(partition), library_(std::move(library)), limits_(limits) {}
+
+  [[nodiscard]] engine::Access access(const engine::Delivery& delivery) const override;
+  void read(std::span<const engine::Delivery> run, engine::Emitter& out) const override;
+  void write(std::span<const engine::Delivery> run, engine::Emitter& out) override;
+  void save(boost::archive::binary_oarchive& archive) const override;
+  Result<> load(boost::archive::binary_iarchive& archive) override;
+
+  [[nodiscard]] std::size_t subscriptions() const;
+  [[nodiscard]] std::size_t channels() const { return channels_.size(); }
+
+ private:
+  filter::Library& library_of(const std::string& channel);
+
+  std::uint16_t partition_;
+  std::string library_;
+  Limits limits_;
+  std::map<std::string, std::unique_ptr<filter::Library>> channels_;  // those that have subscriptions here
+};
+
+}  // namespace streamhub::operators

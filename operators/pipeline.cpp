@@ -1,0 +1,33 @@
+#include "operators/pipeline.hpp"
+
+#include "operators/access_point/access_point.hpp"
+#include "operators/exit_point/exit_point.hpp"
+#include "operators/matcher/matcher.hpp"
+
+namespace streamhub::operators {
+
+engine::Graph make_pipeline(const Topology& topology, const Limits& limits) {
+  using engine::SliceId;
+  const SliceCounts& slices = topology.slices();
+  engine::Graph graph;
+  const auto dccp = graph.add_gateway("dccp", topology.dccps());
+  const auto ap = graph.add_operator("ap", slices.ap, [&](SliceId) { return std::make_unique<AccessPoint>(topology); });
+  const auto ep = graph.add_operator("ep", slices.ep, [&](SliceId) { return std::make_unique<ExitPoint>(topology); });
+  check(dccp == Topology::dccp && ap == Topology::ap && ep == Topology::ep, "the graph has the topology's numbers");
+  graph.connect(dccp, ap).value();
+  graph.connect(ep, dccp).value();
+
+  for (const std::string& library : topology.libraries()) {
+    const std::size_t position = &library - topology.libraries().data();
+    const auto m =
+        graph.add_operator(position == 0 ? "m" : fmt::format("m.{}", position),
+                           static_cast<std::uint16_t>(slices.m * slices.m_replicas), [&, limits](SliceId slice) {
+                             return std::make_unique<Matcher>(topology.partition_of(slice), library, limits);
+                           });
+    graph.connect(ap, m).value();
+    graph.connect(m, ep).value();
+  }
+  return graph;
+}
+
+}  // namespace streamhub::operators

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "libfilter/matches.hpp"
+
+namespace streamhub::operators {
+
+/// The parts of a subscription's id. The EP routes by the DCCP, and the DCCP finds the subscription by its slot. The
+/// slot's turn tells a late match for an earlier occupant from one for the present.
+struct IdParts {
+  static constexpr unsigned slot_bits = 28;
+  static constexpr unsigned turn_bits = 24;
+
+  std::uint16_t dccp = 0;
+  std::uint32_t turn = 0;
+  std::uint32_t slot = 0;
+
+  static constexpr IdParts of(filter::SubscriptionId id) {
+    const auto bits = static_cast<std::uint64_t>(id);
+    return {static_cast<std::uint16_t>(bits >> (slot_bits + turn_bits)),
+            static_cast<std::uint32_t>((bits >> slot_bits) % (1U << turn_bits)),
+            static_cast<std::uint32_t>(bits % (1U << slot_bits))};
+  }
+
+  [[nodiscard]] constexpr filter::SubscriptionId id() const {
+    return filter::SubscriptionId{(((std::uint64_t{dccp} << turn_bits) | turn) << slot_bits) | slot};
+  }
+};
+
+}  // namespace streamhub::operators

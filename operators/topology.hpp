@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/protocol/messages.hpp"
+#include "engine/ids.hpp"
+#include "libcluster/clustering.hpp"
+#include "libfilter/library.hpp"
+
+namespace streamhub::operators {
+
+struct SliceCounts {
+  std::uint16_t ap = 2;
+  std::uint16_t m = 4;           ///< Partitions of the subscriptions.
+  std::uint16_t m_replicas = 1;  ///< Copies of each partition, which share the publications.
+  std::uint16_t ep = 2;
+};
+
+struct ChannelOptions {
+  std::string library{filter::default_library};
+  std::string clustering{cluster::default_clustering};
+};
+
+struct TopologyOptions {
+  SliceCounts slices;
+  std::uint16_t dccps = 1;
+  /// A channel that is not listed has the default options.
+  std::map<std::string, ChannelOptions, std::less<>> channels;
+};
+
+/// Which operators there are, and which slice a lane or a subscription goes to. It is fixed for a cluster's life.
+///
+/// A lane always takes the same AP slice, M replica and EP slice, and every link keeps its order. So a lane does too.
+class Topology {
+ public:
+  static constexpr engine::OperatorId dccp{0};
+  static constexpr engine::OperatorId ap{1};
+  static constexpr engine::OperatorId ep{2};
+
+  explicit Topology(TopologyOptions options);
+
+  [[nodiscard]] const SliceCounts& slices() const { return options_.slices; }
+  [[nodiscard]] std::uint16_t dccps() const { return options_.dccps; }
+  [[nodiscard]] const ChannelOptions& channel(std::string_view name) const;
+
+  /// The libraries in use. Each has an M operator, and they follow `ep` in this order.
+  [[nodiscard]] const std::vector<std::string>& libraries() const { return libraries_; }
+  [[nodiscard]] engine::OperatorId m_of(std::string_view channel_name) const;
+  [[nodiscard]] const std::string& library_of(engine::OperatorId m) const;
+
+  /// Enough to reach all slices evenly.
+  [[nodiscard]] std::uint32_t lanes() const;
+
+  [[nodiscard]] std::uint16_t m_index(std::uint16_t partition, std::uint32_t replica) const {
+    return static_cast<std::uint16_t>((partition * slices().m_replicas) + (replica % slices().m_replicas));
+  }
+  [[nodiscard]] std::uint16_t partition_of(engine::SliceId m_slice) const {
+    return m_slice.index / slices().m_replicas;
+  }
+
+ private:
+  TopologyOptions options_;
+  ChannelOptions unlisted_;
+  std::vector<std::string> libraries_;
+};
+
+}  // namespace streamhub::operators

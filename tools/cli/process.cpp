@@ -1,0 +1,39 @@
+#include "tools/cli/process.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+#include <fstream>
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/text.hpp"
+
+namespace streamhub::tools {
+
+void raise_open_file_limit() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents) {
+  const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
+  std::ofstream file(draft, std::ios::binary);
+  file << contents;
+  file.close();
+  if (file && std::rename(draft.c_str(), path.c_str()) == 0) return {};
+  const int cause = errno;
+  std::remove(draft.c_str());
+  return failure("cannot write {}: {}", path.string(), system_message(cause));
+}
+
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace streamhub::tools

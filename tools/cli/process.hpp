@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "common/result.hpp"
+#include "common/time.hpp"
+
+namespace streamhub::tools {
+
+/// To the most that the system allows this process. Every connection takes a file.
+void raise_open_file_limit();
+
+/// A reader sees the whole file, or none.
+Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents);
+
+/// The CPU time that the calling thread has used.
+Duration thread_cpu_time();
+
+}  // namespace streamhub::tools

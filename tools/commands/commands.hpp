@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "tools/cli/command.hpp"
+
+namespace streamhub::tools {
+
+std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_sub_command();
+std::unique_ptr<Command> make_pub_command();
+std::unique_ptr<Command> make_replay_command();
+std::unique_ptr<Command> make_match_command();
+std::unique_ptr<Command> make_status_command();
+std::unique_ptr<Command> make_demo_command();
+
+}  // namespace streamhub::tools

@@ -1,0 +1,66 @@
+#include "client/client.hpp"
+#include "tools/cli/client_flags.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/input/line_reader.hpp"
+#include "tools/traces/pacer.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+class Pub final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        "pub",
+        "Publish one event, or JSON Lines from stdin",
+        R"(streamhub pub '{"symbol": "SAP", "price": 91.5}')",
+        {
+            {"JSON", &event_, "The event, a JSON object"},
+            {.name = "--rate", .target = &rate_, .help = "Events per second", .value_name = "N", .positive = true},
+        }};
+    client_flags_.add_ordering_to(usage.flags);
+    client_flags_.add_to(usage.flags);
+    return usage;
+  }
+
+  Result<ExitStatus> run() override {
+    auto options = client_flags_.options();
+    if (!options) return options.error();
+    auto client = Client::connect(std::move(*options));
+    if (!client) return client.error();
+
+    const Result<> published = event_ ? client->publish_json(*event_) : publish_lines(*client);
+    STREAMHUB_TRY(client->flush());
+    if (published) return ExitStatus::done;
+    if (event_ || published.error().kind != Error::Kind::bad_input) return published.error();
+    return bad_input(
+        "{}; {}", published.error().message,
+        events_ == 0 ? "nothing was published" : fmt::format("all earlier lines were published ({})", events_));
+  }
+
+ private:
+  Result<> publish_lines(Client& client) {
+    auto lines = LineReader::open("-", client.limits().event_size, "limits.event_size");
+    if (!lines) return lines.error();
+    std::optional<Pacer> pacer;
+    if (rate_) pacer.emplace(*rate_);
+    for (;; ++events_) {
+      const auto line = lines->next();
+      if (!line) return line.error();
+      if (!*line) return {};
+      if (pacer) pacer->wait();
+      if (const auto queued = client.publish_json(**line); !queued) return queued.error().at(lines->place());
+    }
+  }
+
+  ClientFlags client_flags_;
+  std::optional<std::string> event_;
+  std::optional<double> rate_;
+  std::uint64_t events_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_pub_command() { return std::make_unique<Pub>(); }
+
+}  // namespace streamhub::tools

@@ -1,0 +1,65 @@
+#include <spdlog/spdlog.h>
+
+#include "common/net/address.hpp"
+#include "common/net/event_loop.hpp"
+#include "libfilter/event/event.hpp"
+#include "libfilter/index/sieve.hpp"
+#include "tools/cli/process.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/server/server.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+class Serve final : public Command {
+ public:
+  Usage usage() override {
+    return {"serve",
+            "Run a whole broker in one process",
+            "streamhub serve --listen 127.0.0.1:7400 --config streamhub.toml",
+            {
+                {"--listen", &listen_, "Where clients connect; port 0 picks a free one", "HOST:PORT"},
+                {"--http", &http_, "Reserved for the HTTP interface, which this version does not have", "HOST:PORT"},
+                {"--data", &data_, "Where the backlogs of slow subscribers go (default: the temporary folder)", "DIR"},
+                {"--config", &config_, "A TOML configuration", "FILE"},
+                {"--ready-file", &ready_file_, "Write the addresses here once clients can be served", "FILE"},
+                {"--insecure", &insecure_, "Allow an address other than loopback, though nobody is authenticated"},
+            }};
+  }
+
+  Result<ExitStatus> run() override {
+    const auto config = load_config(config_);
+    if (!config) return config.error();
+    if (http_) STREAMHUB_TRY(net::Address::parse(*http_));
+    raise_open_file_limit();
+
+    net::EventLoop signals;
+    signals.on_termination([&] { signals.stop(); });
+    auto server = Server::start({*config, listen_, insecure_, data_});
+    if (!server) return server.error();
+    if (ready_file_) {
+      Event ready;
+      ready.begin_array("servers").add(server->address()).end().begin_array("http").end();
+      STREAMHUB_TRY(write_file_atomically(*ready_file_, ready.view().json() + "\n"));
+    }
+    spdlog::info("listening on {}, matching with {}", server->address(), filter::index::simd_target());
+    signals.run();
+    spdlog::info("draining");
+    server->drain();
+    return ExitStatus::done;
+  }
+
+ private:
+  std::string listen_ = ClientOptions().servers.front();
+  std::optional<std::string> http_;
+  std::string data_;
+  std::optional<std::string> config_;
+  std::optional<std::string> ready_file_;
+  bool insecure_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_serve_command() { return std::make_unique<Serve>(); }
+
+}  // namespace streamhub::tools

@@ -1,0 +1,22 @@
+#include <csignal>
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "tools/commands/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace streamhub::tools;
+  // A closed pipe and a file size limit are errors of one write, and are reported there.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  spdlog::set_default_logger(spdlog::stderr_color_mt("streamhub"));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
+
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {make_serve_command, make_sub_command, make_pub_command, make_replay_command,
+                          make_match_command, make_status_command}) {
+    commands.push_back(make());
+  }
+  return run_program(commands, argc, argv);
+}

@@ -1,0 +1,198 @@
+#include "tools/server/config.hpp"
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "client/protocol/channel_name.hpp"
+#include "operators/subscription_id.hpp"
+#include "tools/input/whole_text.hpp"
+#include "tools/server/quantities.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+constexpr std::size_t largest_file = 4 * mebibyte;
+constexpr std::int64_t format_version = 1;
+
+/// Takes one key's value, or says what was expected.
+using Setter = std::function<Result<>(const toml::node&)>;
+using Keys = std::map<std::string_view, Setter>;
+
+template <typename Number>
+Setter count(Number& target, std::int64_t least, std::int64_t most) {
+  return [&target, least, most](const toml::node& node) -> Result<> {
+    const auto number = node.value_exact<std::int64_t>();
+    if (!number || *number < least || *number > most)
+      return bad_input("expected a whole number from {} to {}", least, most);
+    target = static_cast<Number>(*number);
+    return {};
+  };
+}
+
+Setter size(std::size_t& target, std::size_t least, std::size_t most = 1024 * 1024 * gibibyte) {
+  return [&target, least, most](const toml::node& node) -> Result<> {
+    const auto bytes = node.is_integer() ? node.value<std::uint64_t>() : parse_size(node.value_or(std::string_view()));
+    if (!bytes || *bytes < least || *bytes > most) {
+      return bad_input(R"(expected a size from {} to {}, such as "4MiB")", format_bytes(least), format_bytes(most));
+    }
+    target = *bytes;
+    return {};
+  };
+}
+
+Setter duration(Duration& target) {
+  return [&target](const toml::node& node) -> Result<> {
+    const auto time = parse_duration(node.value_or(std::string_view()));
+    if (!time || *time < std::chrono::milliseconds(10) || *time > std::chrono::hours(24)) {
+      return bad_input(R"(expected a duration from 10ms to 24h, such as "30s")");
+    }
+    target = *time;
+    return {};
+  };
+}
+
+Setter name(std::string& target, const std::function<Result<>(std::string_view)>& exists) {
+  return [&target, exists](const toml::node& node) -> Result<> {
+    if (!node.is_string()) return bad_input("expected a name in quotes");
+    target = node.as_string()->get();
+    return exists(target);
+  };
+}
+
+template <typename T>
+Result<> success_of(const Result<T>& result) {
+  return result ? Result<>() : result.error();
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string file) : file_(std::move(file)) {}
+
+  Result<Config> read(const toml::table& document) {
+    std::ignore = table(top_level())(document);
+    const operators::DccpOptions& dccp = config_.dccp;
+    const std::size_t needed = std::max(dccp.limits.event_size, dccp.limits.filter_size) + protocol::frame_overhead;
+    if (dccp.frame_size < needed) {
+      mistakes_.emplace(UINT32_MAX,
+                        fmt::format("{}: limits.frame_size must be at least {}, to hold the largest event or filter",
+                                    file_, format_bytes(needed)));
+    }
+    if (mistakes_.empty()) return config_;
+    std::vector<std::string_view> lines;
+    for (const auto& [line, mistake] : mistakes_) lines.push_back(mistake);
+    return bad_input("{}", fmt::join(lines, "\n"));
+  }
+
+ private:
+  Keys top_level() {
+    constexpr std::int64_t most_slices = 256;
+    constexpr std::size_t largest_item = 256 * mebibyte;
+    operators::SliceCounts& slices = config_.topology.slices;
+    operators::DccpOptions& dccp = config_.dccp;
+    return {
+        {"version", count(version_, 1, format_version)},
+        {"slices", table({
+                       {"ap", count(slices.ap, 1, most_slices)},
+                       {"m", count(slices.m, 1, most_slices)},
+                       {"m_replicas", count(slices.m_replicas, 1, most_slices / 2)},
+                       {"ep", count(slices.ep, 1, most_slices)},
+                   })},
+        {"channels", [this](const toml::node& node) { return channels(node); }},
+        {"engine", table({{"threads", count(config_.threads, 0, 1024)}})},
+        {"limits", table({
+                       {"filter_size", size(dccp.limits.filter_size, 1, largest_item)},
+                       {"event_size", size(dccp.limits.event_size, 2, largest_item)},
+                       {"nesting", count(dccp.limits.nesting, 1, Limits::deepest_nesting)},
+                       {"frame_size", size(dccp.frame_size, 1, 2 * largest_item)},
+                       {"connections", count(dccp.connections, 1, INT32_MAX)},
+                       {"subscriptions", count(dccp.subscriptions, 1, 1U << operators::IdParts::slot_bits)},
+                       {"total_filter_size", size(dccp.total_filter_size, 1)},
+                       {"repeat_marks", count(dccp.repeat_marks, 2, INT32_MAX)},
+                   })},
+        {"publishers", table({
+                           {"window", size(dccp.publisher_window, kibibyte, gibibyte)},
+                           {"total_memory", size(dccp.total_publisher_memory, 0)},
+                           {"resend_window", duration(dccp.resend_window)},
+                       })},
+        {"subscribers", table({
+                            {"memory", size(dccp.subscriber_memory, 0)},
+                            {"total_memory", size(dccp.total_subscriber_memory, 0)},
+                            {"spill", size(dccp.subscriber_spill, 0)},
+                            {"total_spill", size(dccp.total_subscriber_spill, 0)},
+                            {"block_timeout", duration(dccp.block_timeout)},
+                        })},
+        {"connections", table({
+                            {"heartbeat", duration(dccp.heartbeat)},
+                            {"handshake_timeout", duration(dccp.handshake_timeout)},
+                            {"drain_timeout", duration(config_.drain_timeout)},
+                        })},
+    };
+  }
+
+  Result<> channels(const toml::node& node) {
+    return each_key(node, [&](std::string_view channel_name, const toml::node& value) -> Result<> {
+      STREAMHUB_TRY(protocol::check_channel_name(channel_name));
+      operators::ChannelOptions& channel = config_.topology.channels[std::string(channel_name)];
+      return table({
+          {"library", name(channel.library, [](auto library) { return success_of(filter::make_library(library)); })},
+          {"clustering",
+           name(channel.clustering, [](auto kind) { return success_of(cluster::make_clustering(kind, 1)); })},
+      })(value);
+    });
+  }
+
+  Setter table(Keys keys) {
+    return [this, keys = std::move(keys)](const toml::node& node) {
+      return each_key(node, [&](std::string_view key, const toml::node& value) -> Result<> {
+        if (const auto known = keys.find(key); known != keys.end()) return known->second(value);
+        std::vector<std::string_view> names;
+        for (const auto& [known, setter] : keys) names.push_back(known);
+        return bad_input("unknown key; the keys here are {}", fmt::join(names, ", "));
+      });
+    };
+  }
+
+  /// Notes each key's mistake and goes on.
+  Result<> each_key(const toml::node& node, const std::function<Result<>(std::string_view, const toml::node&)>& visit) {
+    if (!node.is_table()) return bad_input("expected a table");
+    for (const auto& [key, value] : *node.as_table()) {
+      path_.push_back(key.str());
+      if (const auto visited = visit(key.str(), value); !visited) {
+        const std::uint32_t line = key.source().begin.line;
+        const std::string path = fmt::format("{}", fmt::join(path_, "."));
+        mistakes_.emplace(line, fmt::format("{}:{}: {}: {}", file_, line, excerpt(path, 200), visited.error().message));
+      }
+      path_.pop_back();
+    }
+    return {};
+  }
+
+  std::string file_;
+  Config config_;
+  std::int64_t version_ = format_version;
+  std::vector<std::string_view> path_;
+  std::multimap<std::uint32_t, std::string> mistakes_;  // by line
+};
+
+}  // namespace
+
+Result<Config> parse_config(std::string_view toml, const std::string& name) {
+  try {
+    return Reader(name).read(toml::parse(toml));
+  } catch (const toml::parse_error& error) {
+    return bad_input("{}:{}:{}: {}", name, error.source().begin.line, error.source().begin.column, error.description());
+  }
+}
+
+Result<Config> load_config(const std::optional<std::string>& path) {
+  if (!path) return Config();
+  const auto text = read_text(*path, largest_file);
+  if (!text) return text.error();
+  return parse_config(*text, *path);
+}
+
+}  // namespace streamhub::tools

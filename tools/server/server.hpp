@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "tools/server/config.hpp"
+
+namespace streamhub::tools {
+
+struct ServerOptions {
+  Config config;
+  /// Port 0 picks a free one.
+  std::string listen = "127.0.0.1:0";
+  /// Allows an address other than loopback.
+  bool insecure = false;
+  /// Where backlogs spill. Empty means the system's folder for temporary files.
+  std::filesystem::path data;
+};
+
+/// A DCCP and every AP, M and EP slice in this process, on threads of their own.
+class Server {
+ public:
+  /// Returns once clients can be served.
+  static Result<Server> start(const ServerOptions& options = {});
+
+  Server(Server&&) noexcept;
+  Server& operator=(Server&&) noexcept;
+
+  /// Stops at once, as a crash would.
+  ~Server();
+
+  /// "host:port".
+  [[nodiscard]] const std::string& address() const;
+
+  /// Takes no more work, delivers what was accepted and ends every connection. Returns when that is done, or after the
+  /// drain timeout.
+  void drain();
+
+ private:
+  class Parts;
+  explicit Server(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace streamhub::tools
