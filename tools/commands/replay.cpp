@@ -6,9 +6,9 @@
 #include "common/text.hpp"
 #include "libfilter/event/json.hpp"
 #include "tools/cli/client_flags.hpp"
-#include "tools/cli/command.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/progress.hpp"
+#include "tools/commands/commands.hpp"
 #include "tools/traces/pacer.hpp"
 #include "tools/traces/trace_clock.hpp"
 #include "tools/traces/trace_flags.hpp"
@@ -146,8 +146,8 @@ class ReplayCommand final : public Command {
   [[nodiscard]] Result<Timetable> make_timetable() const {
     if (!clock_) return Timetable(rate_, speed_, {});
     if (!speed_) return bad_input("--clock has a meaning only with --speed");
-    auto attributes = split_names(*clock_);
-    if (!attributes) return attributes.error().at("--clock");
+    auto attributes = split_list(*clock_, "--clock");
+    if (!attributes) return attributes.error();
     return Timetable(rate_, speed_, std::move(*attributes));
   }
 

@@ -27,9 +27,8 @@ Result<DateOrder> parse_date_order(const std::string& text) {
   return bad_input("--date-order: expected dmy or mdy, found {}", excerpt(text));
 }
 
-Result<std::vector<std::string>> parse_columns(const std::string& text) {
-  auto names = split_names(text);
-  return names ? names : names.error().at("--columns");
+auto list_of(std::string_view flag) {
+  return [flag](const std::string& text) { return split_list(text, flag); };
 }
 
 Result<> translate(const std::optional<std::string>& flag, auto parse, auto& option) {
@@ -49,8 +48,8 @@ void TraceFlags::add_to(std::vector<Flag>& flags) {
           {"--separator", &separator_, "What separates the cells: a character, or 'tab'", "CHAR"},
           {"--decimal", &decimal_mark_, "The decimal mark, which settles 1.234", "point|comma"},
           {"--date-order", &date_order_, "Day or month first, which settles 01/02/2024", "dmy|mdy"},
-          {"--text", &verbatim_.text_columns, "Keep this column as text; may be repeated", "COLUMN"},
-          {"--absent", &verbatim_.absent_markers, "Take such cells for empty; may be repeated", "TEXT"},
+          {"--text", &text_columns_, "Keep these columns as text", "A[,B]"},
+          {"--absent", &absent_markers_, "Take such cells for empty, as in n/a,NULL", "A[,B]"},
           {"--header-line", &verbatim_.header_line, "The line of the header, below any title", "N", false, true},
           {"--columns", &columns_, "Names for the columns of a file without a header", "A,B,C"},
           {"--encoding", &verbatim_.encoding, "The encoding, if not UTF-8, such as windows-1252", "NAME"},
@@ -62,20 +61,23 @@ Result<TraceOptions> TraceFlags::options() const {
   STREAMHUB_TRY(translate(separator_, parse_separator, options.separator));
   STREAMHUB_TRY(translate(decimal_mark_, parse_decimal_mark, options.decimal_mark));
   STREAMHUB_TRY(translate(date_order_, parse_date_order, options.date_order));
-  STREAMHUB_TRY(translate(columns_, parse_columns, options.columns));
+  STREAMHUB_TRY(translate(columns_, list_of("--columns"), options.columns));
+  STREAMHUB_TRY(translate(text_columns_, list_of("--text"), options.text_columns));
+  STREAMHUB_TRY(translate(absent_markers_, list_of("--absent"), options.absent_markers));
   return options;
 }
 
-Result<std::vector<std::string>> split_names(const std::string& list) {
+Result<std::vector<std::string>> split_list(const std::string& list, std::string_view flag) {
+  const std::string padded = " " + list;  // or #N/A would be a comment
   CsvRow row;
-  STREAMHUB_TRY(row.scan(list, true, ','));
-  std::vector<std::string> names;
+  if (const auto scanned = row.scan(padded, true, ','); !scanned) return scanned.error().at(flag);
+  std::vector<std::string> items;
   for (const Cell& cell : row.cells()) {
-    if (cell.text.empty() || std::ranges::count(names, cell.text) > 0) break;
-    names.emplace_back(cell.text);
+    if (cell.text.empty() || std::ranges::count(items, cell.text) > 0) break;
+    items.emplace_back(cell.text);
   }
-  if (!names.empty() && names.size() == row.cells().size() && encoding::is_utf8(list)) return names;
-  return bad_input("expected different names, separated by commas, found {}", excerpt(list));
+  if (items.size() == row.cells().size() && encoding::is_utf8(list)) return items;
+  return bad_input("{}: expected different items, separated by commas, found {}", flag, excerpt(list));
 }
 
 }  // namespace streamhub::tools

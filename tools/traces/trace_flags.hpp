@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tools/cli/command.hpp"
@@ -21,9 +22,11 @@ class TraceFlags {
   std::optional<std::string> decimal_mark_;
   std::optional<std::string> date_order_;
   std::optional<std::string> columns_;
+  std::optional<std::string> text_columns_;
+  std::optional<std::string> absent_markers_;
 };
 
-/// The names in a flag's value such as "Date,Time". One that holds a comma is quoted, as in CSV.
-Result<std::vector<std::string>> split_names(const std::string& list);
+/// The items of a flag's value such as "Date,Time". One that holds a comma is quoted, as in CSV.
+Result<std::vector<std::string>> split_list(const std::string& list, std::string_view flag);
 
 }  // namespace streamhub::tools
