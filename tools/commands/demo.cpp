@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <future>
+#include <thread>
+
+#include "client/client.hpp"
+#include "common/text.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/market/alerts.hpp"
+#include "tools/market/demo_screen.hpp"
+#include "tools/market/market_day.hpp"
+#include "tools/market/scoreboard.hpp"
+#include "tools/server/server.hpp"
+#include "tools/traces/pacer.hpp"
+#include "tools/traces/trace_clock.hpp"
+#include "tools/traces/trace_reader.hpp"
+#include "tools/traces/trade_expander.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+constexpr std::size_t instrument_count = 1200;
+constexpr std::size_t alert_count = 100'000;
+
+/// A real Frankfurt day has about this many. A short demo gets a quieter day rather than a more frantic one.
+constexpr double most_trades = 400'000;
+constexpr double most_trades_a_second = 20'000;
+
+std::atomic<bool> interrupted = false;
+
+void catch_interruptions() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
+}
+
+/// One run of the demo: an invented market, a server, and a client on either side of it.
+class Demo {
+ public:
+  Demo(double seconds, std::uint64_t seed)
+      : seconds_(seconds),
+        seed_(seed),
+        instruments_(invent_instruments(instrument_count, seed)),
+        alerts_(invent_alerts(instruments_, alert_count, seed + 1)),
+        scoreboard_(alerts_) {}
+
+  Result<> run() {
+    auto server = Server::start();
+    if (!server) return server.error();
+    STREAMHUB_TRY(screen_.say(fmt::format("A StreamHub server is listening on {}.", server->address())));
+
+    auto subscriber = Client::connect({
+        .servers = {server->address()},
+        .on_notification = [this](const Notification& found) { receive(found); },
+    });
+    if (!subscriber) return subscriber.error();
+    auto publisher = Client::connect({.servers = {server->address()}});
+    if (!publisher) return publisher.error();
+
+    STREAMHUB_TRY(load_alerts(*subscriber));
+    if (stopped()) return {};
+    STREAMHUB_TRY(play_day(*publisher));
+    STREAMHUB_TRY(close_market(*publisher, *subscriber));
+    return screen_.sum_up(scoreboard_.figures(), Clock::now() - start_);
+  }
+
+ private:
+  Result<> load_alerts(Client& subscriber) {
+    std::vector<Client::Request> requests;
+    requests.reserve(alerts_.size());
+    for (const std::string& alert : alerts_) requests.push_back({alert});
+
+    const Time start = Clock::now();
+    for (const auto& subscription : subscriber.subscribe_all(std::move(requests))) {
+      if (!subscription) return subscription.error();
+    }
+    return screen_.say(fmt::format("It took on {} alerts on {} invented instruments in {:.1f} s.",
+                                   format_count(alerts_.size()), format_count(instruments_.size()),
+                                   to_seconds(Clock::now() - start)));
+  }
+
+  Result<> play_day(Client& publisher) {
+    const auto trades = static_cast<std::uint64_t>(std::min(most_trades, most_trades_a_second * seconds_));
+    TraceReader bars(TextInput("the demo's day", std::make_unique<MarketDay>(instruments_, trades, seed_ + 2)));
+    TradeExpander ticks(bars);
+    TraceClock clock;
+    const Duration day = MarketDay::closing_auction + std::chrono::minutes(1) - MarketDay::open;
+    Pacer pacer(to_seconds(day) / seconds_, Duration::max());
+
+    STREAMHUB_TRY(screen_.say(fmt::format("Now a Frankfurt trading day goes through it in {:g} s.", seconds_)));
+    start_ = Clock::now();
+    next_show_ = start_ + screen_.interval();
+    while (!stopped()) {
+      const auto next = ticks.next();
+      if (!next) return next.error();
+      if (!*next) break;
+      Event tick(**next);
+      const auto market_seconds = clock.advance(tick);
+      if (!market_seconds) return market_seconds.error();
+
+      const Time now = Clock::now();
+      STREAMHUB_TRY(show_until(now + pacer.delay_until(*market_seconds, now)));
+      scoreboard_.count_tick(tick, Clock::now());
+      STREAMHUB_TRY(publisher.publish(tick));
+    }
+    return {};
+  }
+
+  /// A publisher's events keep their order, so once the closing bell has arrived, every tick has.
+  Result<> close_market(Client& publisher, Client& subscriber) {
+    STREAMHUB_TRY(subscriber.subscribe("ClosingBell = TRUE"));
+    STREAMHUB_TRY(publisher.publish(Event{{"ClosingBell", true}}));
+    STREAMHUB_TRY(publisher.flush());
+    if (closing_bell_.get_future().wait_for(ClientOptions().timeout) == std::future_status::ready) return {};
+    return failure("the last notifications did not arrive");
+  }
+
+  void receive(const Notification& notification) {
+    if (notification.event["ClosingBell"].boolean()) {
+      closing_bell_.set_value();
+    } else {
+      scoreboard_.count_notification(notification, Clock::now());
+    }
+  }
+
+  /// Waits, and keeps the screen up to date meanwhile.
+  Result<> show_until(Time due) {
+    while (!stopped()) {
+      const Time now = Clock::now();
+      if (now >= next_show_) {
+        STREAMHUB_TRY(screen_.show(scoreboard_.figures(), now - start_));
+        next_show_ = now + screen_.interval();
+      }
+      if (now >= due) break;
+      std::this_thread::sleep_until(std::min(due, next_show_));
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool stopped() const { return interrupted || screen_.closed(); }
+
+  double seconds_;
+  std::uint64_t seed_;
+  std::vector<Instrument> instruments_;
+  std::vector<std::string> alerts_;
+  Scoreboard scoreboard_;
+  DemoScreen screen_;
+  std::promise<void> closing_bell_;
+  Time start_;
+  Time next_show_;
+};
+
+class DemoCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "demo",
+        "Run an invented market day through a server with 100,000 alerts",
+        "streamhub demo --seconds 10",
+        {{.name = "--seconds",
+          .target = &seconds_,
+          .help = "How long the day takes",
+          .value_name = "N",
+          .positive = true},
+         {"--seed", &seed_, "Decides the market and the alerts", "N"}},
+    };
+  }
+
+  Result<ExitStatus> run() override {
+    catch_interruptions();
+    STREAMHUB_TRY(Demo(seconds_, seed_).run());
+    return ExitStatus::done;
+  }
+
+ private:
+  double seconds_ = 20;
+  std::uint64_t seed_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_demo_command() { return std::make_unique<DemoCommand>(); }
+
+}  // namespace streamhub::tools
