@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
 
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {make_serve_command, make_sub_command, make_pub_command, make_replay_command,
-                          make_match_command, make_status_command}) {
+                          make_match_command, make_status_command, make_demo_command}) {
     commands.push_back(make());
   }
   return run_program(commands, argc, argv);

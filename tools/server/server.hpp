@@ -22,7 +22,7 @@ struct ServerOptions {
 class Server {
  public:
   /// Returns once clients can be served.
-  static Result<Server> start(const ServerOptions& options = {});
+  static Result<Server> start(const ServerOptions& options = ServerOptions());
 
   Server(Server&&) noexcept;
   Server& operator=(Server&&) noexcept;

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <vector>
+
+#include "client/protocol/codec.hpp"
+#include "engine/host.hpp"
+#include "operators/dccp/dccp.hpp"
+#include "operators/pipeline.hpp"
+
+namespace streamhub::operators {
+
+/// The production logic of a whole server, on a fake clock and disk and with no threads or sockets.
+class PipelineRig {
+ public:
+  explicit PipelineRig(const DccpOptions& options = {}, TopologyOptions shape = {})
+      : topology(std::move(shape)),
+        graph(make_pipeline(topology, options.limits)),
+        host(graph),
+        dccp(
+            0, topology, options,
+            [this]() -> Result<std::unique_ptr<Spill>> { return {std::make_unique<FakeSpill>(*this)}; },
+            [] { return "{}"; }) {}
+
+  /// The DCCP's turn: it takes what the engine has for it, and gives what it has for the engine.
+  bool exchange() {
+    const std::vector<engine::Delivery> deliveries = host.receive(dccp.slice(), now);
+    for (const engine::Delivery& delivery : deliveries) dccp.deliver(delivery, now);
+    engine::Emitter out;
+    dccp.emit_control(out);
+    if (host.has_credit(dccp.slice())) dccp.emit_data(out);
+    const bool emitted = !out.empty();
+    host.send(dccp.slice(), out, now);
+    dccp.take_stirred();
+    return emitted || !deliveries.empty();
+  }
+
+  bool start_task() {
+    std::optional<engine::Task> task = host.start_task(now);
+    if (task) running_.push_back(std::move(*task));
+    return task.has_value();
+  }
+
+  /// Finishes one of the running tasks.
+  bool finish_task(std::size_t choice = 0) {
+    if (running_.empty()) return false;
+    std::swap(running_[choice % running_.size()], running_.back());
+    running_.back().run();
+    host.finish_task(std::move(running_.back()), std::chrono::microseconds(100), now);
+    running_.pop_back();
+    return true;
+  }
+
+  void settle() {
+    while (finish_task() || start_task() || exchange()) {
+    }
+  }
+
+  void send(ConnectionId connection, const auto& message) {
+    std::string frame;
+    protocol::encode(frame, message);
+    dccp.receive(connection, frame, now);
+  }
+
+  /// What one write to the connection would carry.
+  std::vector<protocol::ServerMessage> read_some(ConnectionId connection) {
+    std::vector<protocol::ServerMessage> messages;
+    const std::string output = dccp.take_output(connection, now);
+    std::string_view rest = output;
+    net::FrameReader frames;
+    while (const auto frame = frames.next(rest, SIZE_MAX).value())
+      messages.push_back(protocol::decode_server_message(*frame).value());
+    return messages;
+  }
+
+  Time now;
+  bool disk_full = false;
+  Topology topology;
+  engine::Graph graph;
+  engine::Host host;
+  Dccp dccp;
+
+ private:
+  class FakeSpill final : public Spill {
+   public:
+    explicit FakeSpill(const PipelineRig& rig) : rig_(rig) {}
+
+    Result<> push(std::string_view bytes) override {
+      if (rig_.disk_full) return failure("No space left on device");
+      bytes_ += bytes;
+      return {};
+    }
+
+    Result<std::string> pop(std::size_t size) override {
+      return bytes_.substr(std::exchange(read_, read_ + size), size);
+    }
+
+   private:
+    const PipelineRig& rig_;
+    std::string bytes_;
+    std::size_t read_ = 0;
+  };
+
+  std::vector<engine::Task> running_;
+};
+
+}  // namespace streamhub::operators
