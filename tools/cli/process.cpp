@@ -30,6 +30,13 @@ Result<> write_file_atomically(const std::filesystem::path& path, std::string_vi
   return failure("cannot write {}: {}", path.string(), system_message(cause));
 }
 
+std::size_t resident_bytes() {
+  std::size_t mapped_pages = 0;
+  std::size_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
 Duration thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);

@@ -14,6 +14,9 @@ void raise_open_file_limit();
 /// A reader sees the whole file, or none.
 Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents);
 
+/// The memory that the process holds now.
+std::size_t resident_bytes();
+
 /// The CPU time that the calling thread has used.
 Duration thread_cpu_time();
 

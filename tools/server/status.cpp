@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "libfilter/event/event.hpp"
+#include "tools/cli/process.hpp"
 
 namespace streamhub::tools {
 namespace {
@@ -62,7 +63,14 @@ std::string StatusReporter::report(const Topology& topology, const engine::Graph
   Event status{{"manager", {}},
                {"subscriptions", counters.subscriptions},
                {"uptime_seconds", rounded(to_seconds(now - started_))}};
-  status.begin_array("hosts").begin_object().add("name", host_name).add("cpu", rounded(cpu_share(now))).end().end();
+  status.begin_array("hosts")
+      .begin_object()
+      .add("name", host_name)
+      .add("cpu", rounded(cpu_share(now)))
+      .add("cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC)
+      .add("memory_bytes", resident_bytes())
+      .end()
+      .end();
   status.begin_array("slices");
   std::vector<engine::SliceId> slices = graph.slices();
   std::ranges::stable_partition(slices, [](engine::SliceId slice) { return slice.op != Topology::ep; });
