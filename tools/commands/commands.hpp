@@ -13,5 +13,7 @@ std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_match_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_demo_command();
+std::unique_ptr<Command> make_bench_command();
+std::unique_ptr<Command> make_workload_command();
 
 }  // namespace streamhub::tools

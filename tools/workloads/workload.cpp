@@ -63,8 +63,9 @@ void append_literal(std::string& out, const Value& value) {
 
 std::string to_filter(const Predicates& predicates) {
   std::string filter;
-  for (const auto& [attribute, relation, values] : predicates) {
-    const bool is_list = relation.ends_with("in");
+  for (const Predicate& predicate : predicates) {
+    const auto& [attribute, relation, values] = predicate;
+    const bool is_list = predicate.is_list();
     const std::string_view keyword = relation == "in" ? "IN (" : "NOT IN (";
     filter += fmt::format("{}{} {}{}", filter.empty() ? "" : " AND ", attribute, is_list ? keyword : relation,
                           is_list ? "" : " ");

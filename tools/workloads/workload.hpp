@@ -15,6 +15,8 @@ struct Predicate {
   std::string attribute;
   std::string_view relation;  ///< =, !=, <, <=, >, >=, in or not_in
   std::vector<filter::Constant> values;
+
+  [[nodiscard]] bool is_list() const { return relation == "in" || relation == "not_in"; }
 };
 
 /// Predicates that must all hold.

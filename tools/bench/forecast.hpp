@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "common/result.hpp"
+#include "tools/bench/load.hpp"
+
+namespace streamhub::tools::bench {
+
+/// One notification that an event must cause.
+struct Delivery {
+  std::uint32_t connection = 0;
+  std::uint32_t matches = 0;
+};
+
+/// The deliveries of each event of a load.
+using Forecast = std::vector<std::vector<Delivery>>;
+
+/// Matches the load in this process, with its filters dealt to the connections in turn. Refuses a bad filter.
+Result<Forecast> forecast_deliveries(const Load& load, std::size_t connections);
+
+}  // namespace streamhub::tools::bench
