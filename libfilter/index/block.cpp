@@ -13,13 +13,23 @@ namespace {
 constexpr std::size_t fewest_users = 16;
 constexpr std::size_t rarest_share = 32;
 
+constexpr std::size_t vector_words = 8;
+
+std::size_t padded(std::size_t words) { return (words + vector_words - 1) / vector_words * vector_words; }
+
+/// Bit vectors double while they are short, and then grow by a quarter, so that little of them is unused.
+std::size_t grown(std::size_t words) {
+  if (words < vector_words) return std::max<std::size_t>(1, 2 * words);
+  return std::min(padded(words + (words / 4)), Block::capacity / word_bits);
+}
+
 }  // namespace
 
 void Block::push_back(SubscriptionId id, const Member& member) {
-  if (size() == unsettled_.size() * word_bits) resize(std::max<std::size_t>(1, unsettled_.size() * 2));
+  if (size() == unsettled_.size() * word_bits) resize(grown(unsettled_.size()));
   ids_.push_back(id);
   members_.push_back(member);
-  needs_.emplace_back();
+  needs_.resize(padded(size()));
   enter(size() - 1);
 }
 
@@ -27,7 +37,7 @@ void Block::pop_back() {
   toggle_columns(size() - 1);
   ids_.pop_back();
   members_.pop_back();
-  needs_.pop_back();
+  needs_.resize(padded(size()));
   if (unsettled_.size() > 1 && size() * 4 < unsettled_.size() * word_bits) resize(unsettled_.size() / 2);
   maintain();
 }
@@ -56,7 +66,7 @@ void Block::toggle_columns(std::size_t position) {
 }
 
 void Block::mark_unsettled(std::size_t position) {
-  bool settled = members_[position].decisive != 0;
+  bool settled = members_[position].inexact == 0 && members_[position].repeats == 0;
   for_each_clause(members_[position].row(),
                   [&](Row clause) { settled = settled && column_for(clause.front().feature) != nullptr; });
   Word& word = unsettled_[position / word_bits];
@@ -67,9 +77,14 @@ void Block::mark_unsettled(std::size_t position) {
 void Block::resize(std::size_t words) {
   for (Column& column : columns_) column.resize(words);
   unsettled_.resize(words);
-  ids_.shrink_to_fit();
-  members_.shrink_to_fit();
-  needs_.shrink_to_fit();
+  if (words == 1) return;  // most cells stay tiny
+  const auto fit = [&](auto& items) {
+    items.shrink_to_fit();
+    items.reserve(words * word_bits);
+  };
+  fit(ids_);
+  fit(members_);
+  fit(needs_);
 }
 
 void Block::maintain() {

@@ -17,10 +17,9 @@ struct Member {
   const Test* tests = nullptr;
   Alternative* alternative = nullptr;
   std::uint32_t test_count = 0;
-  std::uint32_t filing : 31 = 0;  ///< Which of the alternative's filings this is.
-  /// Whether passing the tests is all that it takes. If not, the filter is still to be evaluated, or may be found
-  /// through several members.
-  std::uint32_t decisive : 1 = 0;
+  std::uint32_t filing : 30 = 0;  ///< Which of the alternative's filings this is.
+  std::uint32_t inexact : 1 = 0;  ///< An event that passes the tests must still be put to the filter itself.
+  std::uint32_t repeats : 1 = 0;  ///< An event may find the subscription through other members too.
 
   [[nodiscard]] Row row() const { return {tests, test_count}; }
 };
@@ -43,7 +42,7 @@ class Block {
   [[nodiscard]] std::span<const Member> members() const { return members_; }
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
 
-  /// For each member, the attributes that an event must have.
+  /// For each member, the attributes that an event must have. It is padded to whole vectors.
   [[nodiscard]] std::span<const Signature> needs() const { return needs_; }
 
   /// The members that the columns alone cannot accept. Every bit vector of the block has this size.

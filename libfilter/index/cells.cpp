@@ -5,12 +5,11 @@
 namespace streamhub::filter::index {
 namespace {
 
-void add(Cell& cell, Alternative& alternative, SubscriptionId id, bool decisive) {
+void add(Cell& cell, SubscriptionId id, Member member) {
   if (cell.blocks.empty() || cell.blocks.back().size() == Block::capacity) cell.blocks.emplace_back();
   Block& block = cell.blocks.back();
-  Member member{alternative.tests.data(), &alternative, static_cast<std::uint32_t>(alternative.tests.size())};
+  Alternative& alternative = *member.alternative;
   member.filing = static_cast<std::uint32_t>(alternative.filings.size());
-  member.decisive = decisive ? 1 : 0;
   alternative.filings.push_back({&cell, ((cell.blocks.size() - 1) * Block::capacity) + block.size()});
   block.push_back(id, member);
 }
@@ -29,13 +28,12 @@ void remove(Cell& cell, std::size_t position) {
 
 }  // namespace
 
-void Cells::file(Alternative& alternative, SubscriptionId id, bool decisive, const Clause* anchors,
-                 const Vocabulary& vocabulary) {
+void Cells::file(SubscriptionId id, const Member& member, const Clause* anchors, const Vocabulary& vocabulary) {
   if (anchors == nullptr) {
-    add(shared_, alternative, id, decisive);
+    add(shared_, id, member);
     return;
   }
-  alternative.filings.reserve(anchors->keys.size());
+  member.alternative->filings.reserve(anchors->keys.size());
   for (const KeyRange& single : anchors->keys) {
     const Anchor anchor{anchors->feature, single.first};
     std::unique_ptr<Cell>& cell = anchored_[anchor];
@@ -44,7 +42,7 @@ void Cells::file(Alternative& alternative, SubscriptionId id, bool decisive, con
       cell->anchor = anchor;
       count(anchor, true, vocabulary);
     }
-    add(*cell, alternative, id, decisive);
+    add(*cell, id, member);
   }
 }
 

@@ -23,8 +23,6 @@ struct Cell {
   Anchor anchor;
 };
 
-struct Subscription;
-
 /// One conjunction of a subscription, without the clause that it is filed under.
 struct Alternative {
   struct Filing {
@@ -32,18 +30,16 @@ struct Alternative {
     std::size_t position;
   };
 
-  std::vector<Test> tests;
+  std::unique_ptr<Test[]> tests;
   boost::container::small_vector<Filing, 1> filings;
-  const Subscription* subscription = nullptr;
-  bool exact = true;
+  const Expression* residual = nullptr;  ///< The whole filter, if the tests are not exact.
 };
 
 /// Finds the cells that an event must visit. Alternatives must not move while they are filed.
 class Cells {
  public:
-  /// Files the alternative under each key of `anchors`, or in the cell that every event visits if that is null.
-  void file(Alternative& alternative, SubscriptionId id, bool decisive, const Clause* anchors,
-            const Vocabulary& vocabulary);
+  /// Files the member under each key of `anchors`, or in the cell that every event visits if that is null.
+  void file(SubscriptionId id, const Member& member, const Clause* anchors, const Vocabulary& vocabulary);
   void unfile(Alternative& alternative, const Vocabulary& vocabulary);
 
   /// Appends the event's cells, each once.

@@ -2,44 +2,36 @@
 
 #include <algorithm>
 
-#include "libfilter/index/sieve.hpp"
-#include "libfilter/language/evaluator.hpp"
+#include "libfilter/index/search.hpp"
 
 namespace streamhub::filter::index {
 namespace {
 
-/// What matching needs beside the index. Each thread keeps its own, so that matching allocates nothing.
-struct Scratch {
-  EventKeys event;
-  std::vector<const Cell*> cells;
-  Candidates doubtful;
-  Candidates indecisive;
-};
-
-/// Rows lie all over memory. Asking for them early lets the misses overlap.
-void check_rows(Scratch& scratch, Matches& matches) {
-  for (const Candidate& candidate : scratch.doubtful) __builtin_prefetch(candidate.member->tests);
-  for (const Candidate& candidate : scratch.doubtful) {
-    if (!passes(candidate.member->row(), scratch.event)) continue;
-    if (candidate.member->decisive != 0) {
-      matches.add(candidate.id);
-    } else {
-      scratch.indecisive.push_back(candidate);
+/// Fills in the alternative's tests, which are the clauses that remain beside the anchors.
+Member make_member(Alternative& alternative, const Conjunction& conjunction, const Clause* anchors) {
+  Member member{.alternative = &alternative};
+  member.inexact = conjunction.exact ? 0 : 1;
+  member.repeats = anchors != nullptr && !has_one_key(anchors->feature) && anchors->keys.size() > 1 ? 1 : 0;
+  boost::container::small_vector<Test, 32> tests;
+  for (const Clause& clause : conjunction.clauses) {
+    if (&clause == anchors) continue;
+    if (!has_one_key(clause.feature)) {
+      member.inexact = 1;
+      continue;
     }
+    const auto ranges = static_cast<std::uint32_t>(clause.keys.size());
+    for (const KeyRange& range : clause.keys) tests.push_back({range.first, range.last, clause.feature, ranges});
   }
-  scratch.doubtful.clear();
+  if (!tests.empty()) alternative.tests = std::make_unique<Test[]>(tests.size());
+  std::ranges::copy(tests, alternative.tests.get());
+  member.tests = alternative.tests.get();
+  member.test_count = static_cast<std::uint32_t>(tests.size());
+  return member;
 }
 
-/// Decides each subscription once, however many of its members passed.
-void decide(Candidates& passed, const EventBatch& events, std::size_t event, Matches& matches) {
-  std::ranges::sort(passed, {}, &Candidate::id);
-  for (auto next = passed.begin(); next != passed.end();) {
-    const Candidate first = *next;
-    bool exact = false;
-    for (; next != passed.end() && next->id == first.id; ++next) exact = exact || next->member->alternative->exact;
-    if (exact || holds(*first.member->alternative->subscription->residual, events, event)) matches.add(first.id);
-  }
-  passed.clear();
+Search& thread_search() {
+  static thread_local Search search;
+  return search;
 }
 
 }  // namespace
@@ -51,24 +43,13 @@ void IndexLibrary::insert(SubscriptionId id, std::string_view filter, Expression
   subscription.alternatives.reserve(form.size());
   for (const Conjunction& conjunction : form) {
     const Clause* const anchors = selectivity_.choose(conjunction);
-    Alternative& alternative = subscription.alternatives.emplace_back();
-    alternative.subscription = &subscription;
-    alternative.exact = conjunction.exact;
-    for (const Clause& clause : conjunction.clauses) {
-      if (&clause == anchors) continue;
-      if (has_one_key(clause.feature)) {
-        append(alternative.tests, clause);
-      } else {
-        alternative.exact = false;
-      }
+    Member member = make_member(subscription.alternatives.emplace_back(), conjunction, anchors);
+    if (form.size() > 1) member.repeats = 1;
+    if (member.inexact != 0) {
+      if (!subscription.residual) subscription.residual = std::make_unique<Expression>(std::exchange(parsed, {Not{}}));
+      member.alternative->residual = subscription.residual.get();
     }
-    alternative.tests.shrink_to_fit();
-    const bool found_once =
-        form.size() == 1 && (anchors == nullptr || has_one_key(anchors->feature) || anchors->keys.size() == 1);
-    cells_.file(alternative, id, alternative.exact && found_once, anchors, vocabulary_);
-  }
-  if (!std::ranges::all_of(subscription.alternatives, &Alternative::exact)) {
-    subscription.residual = std::make_unique<Expression>(std::move(parsed));
+    cells_.file(id, member, anchors, vocabulary_);
   }
 }
 
@@ -82,24 +63,7 @@ bool IndexLibrary::remove(SubscriptionId id) {
 }
 
 void IndexLibrary::match(const EventBatch& events, Matches& matches) const {
-  thread_local Scratch scratch;
-  scratch.event.begin_batch(vocabulary_, events);
-  const std::size_t first_sample = selectivity_.first_to_sample(events.size());
-  for (std::size_t event = 0; event < events.size(); ++event) {
-    scratch.event.load(event);
-    if (event % Selectivity::interval == first_sample) selectivity_.sample(scratch.event, vocabulary_);
-    Signature has = 0;
-    for (const auto& present : scratch.event.present()) has |= signature_of(present.attribute);
-
-    scratch.cells.clear();
-    cells_.find(scratch.event, vocabulary_, scratch.cells);
-    for (const Cell* cell : scratch.cells) {
-      for (const Block& block : cell->blocks) sift(block, scratch.event, has, matches, scratch.doubtful);
-    }
-    check_rows(scratch, matches);
-    decide(scratch.indecisive, events, event, matches);
-    matches.end_event();
-  }
+  thread_search().match({vocabulary_, cells_, selectivity_}, events, matches);
 }
 
 void IndexLibrary::for_each(const Visitor& visit) const {

@@ -21,11 +21,6 @@ struct Test {
 /// The clauses of a conjunction laid end to end, so that checking it reads one stretch of memory.
 using Row = std::span<const Test>;
 
-inline void append(std::vector<Test>& row, const Clause& clause) {
-  const auto ranges = static_cast<std::uint32_t>(clause.keys.size());
-  for (const KeyRange& range : clause.keys) row.push_back({range.first, range.last, clause.feature, ranges});
-}
-
 /// Calls `visit` with the tests of each clause.
 void for_each_clause(Row row, const auto& visit) {
   for (; !row.empty(); row = row.subspan(row.front().ranges)) visit(row.first(row.front().ranges));
@@ -44,10 +39,5 @@ inline bool passes(Row row, const EventKeys& event) {
   }
   return true;
 }
-
-/// A set of attributes folded into one word. It tells most events that lack an attribute from those that have all.
-using Signature = std::uint64_t;
-
-constexpr Signature signature_of(AttributeId attribute) { return Signature{1} << (attribute % 64); }
 
 }  // namespace streamhub::filter::index

@@ -7,29 +7,32 @@ namespace streamhub::filter {
 void EventKeys::begin_batch(const Vocabulary& vocabulary, const EventBatch& events) {
   vocabulary_ = &vocabulary;
   events_ = &events;
-  keys_.resize(std::max(keys_.size(), vocabulary.attribute_capacity() * aspects), keys::absent);
   attributes_.clear();
   for (const std::string_view name : events.names()) attributes_.push_back(vocabulary.find(name));
 }
 
-void EventKeys::load(std::size_t event) {
+void EventKeys::load(const EventKeys& leader, std::size_t event) {
+  const Vocabulary& vocabulary = *leader.vocabulary_;
+  keys_.resize(std::max(keys_.size(), vocabulary.attribute_capacity() * aspects), keys::absent);
   for (const Present& old : present_) {
     key(old.attribute, Aspect::value) = key(old.attribute, Aspect::text_order) = keys::absent;
     key(old.attribute, Aspect::element) = 0;
   }
   present_.clear();
+  signature_ = 0;
 
-  for (const EventBatch::Field& field : events_->fields(event)) {
-    if (const auto attribute = attributes_[field.name]) add(*attribute, field.value);
+  for (const EventBatch::Field& field : leader.events_->fields(event)) {
+    if (const auto attribute = leader.attributes_[field.name]) add(*attribute, field.value);
   }
   // Objects are opened only now that it is known which of two with one name counts. The list grows on the way.
   for (std::size_t next = 0; next < present_.size(); ++next) {  // NOLINT(modernize-loop-convert)
     const auto [attribute, value] = present_[next];
-    key(attribute, Aspect::value) = vocabulary_->key_of(value);
+    signature_ |= signature_of(attribute);
+    key(attribute, Aspect::value) = vocabulary.key_of(value);
     if (value.is_text()) key(attribute, Aspect::text_order) = keys::of_text_order(value.text());
-    if (!value.is_object() || !vocabulary_->has_nested_attributes()) continue;
+    if (!value.is_object() || !vocabulary.has_nested_attributes()) continue;
     for (const Member& member : value.members()) {
-      if (const auto inner = vocabulary_->find(member.name, attribute)) add(*inner, member.value);
+      if (const auto inner = vocabulary.find(member.name, attribute)) add(*inner, member.value);
     }
   }
 }

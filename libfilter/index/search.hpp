@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "libfilter/index/cells.hpp"
+#include "libfilter/index/selectivity.hpp"
+#include "libfilter/index/sieve.hpp"
+
+namespace streamhub::filter::index {
+
+/// Matches batches against an index. It holds only scratch memory, so each thread needs one, for any index.
+///
+/// The index is far larger than the processor's caches, so the events of a batch go through each step together: they
+/// share the blocks that many of them visit, and wait for memory at the same time rather than in turn.
+class Search {
+ public:
+  struct Index {
+    const Vocabulary& vocabulary;
+    const Cells& cells;
+    const Selectivity& selectivity;
+  };
+
+  void match(const Index& index, const EventBatch& events, Matches& matches);
+
+ private:
+  /// One part of a batch, at most as large as `keys_`.
+  struct Group {
+    const EventBatch& events;
+    std::size_t first;
+    std::size_t size;
+  };
+
+  void plan_visits(const Index& index, const Group& group);
+  void check_rows(const Group& group);
+  void on_passed(const Candidate& candidate, const Group& group);
+  void evaluate_residuals(const Group& group);
+  void collect(std::size_t events, Matches& matches);
+
+  std::vector<EventKeys> keys_;
+  std::vector<const Cell*> cells_;
+  std::vector<std::pair<const Cell*, std::uint32_t>> large_cells_;
+  Buffer<Visit> visits_;
+  Buffer<Candidate> doubtful_;
+  Buffer<Candidate> unevaluated_;                                    // inexact, and perhaps found several times
+  std::vector<std::pair<std::uint32_t, SubscriptionId>> repeating_;  // matches, perhaps found several times
+  Findings findings_;
+  std::vector<std::size_t> starts_;
+};
+
+}  // namespace streamhub::filter::index
