@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "libfilter/counting/counting_library.hpp"
 #include "libfilter/index/index_library.hpp"
 #include "libfilter/linear/linear_library.hpp"
 
@@ -20,7 +21,11 @@ std::unique_ptr<Library> make(const Limits& limits) {
   return std::make_unique<Scheme>(limits);
 }
 
-constexpr std::array built_ins = {BuiltIn{"index", make<index::IndexLibrary>}, BuiltIn{"linear", make<LinearLibrary>}};
+constexpr std::array built_ins = {
+    BuiltIn{"index", make<index::IndexLibrary>},
+    BuiltIn{"counting", make<counting::CountingLibrary>},
+    BuiltIn{"linear", make<LinearLibrary>},
+};
 
 }  // namespace
 
