@@ -7,6 +7,8 @@
 #include "libfilter/counting/counting_library.hpp"
 #include "libfilter/index/index_library.hpp"
 #include "libfilter/linear/linear_library.hpp"
+#include "libfilter/plugin/plugin_library.hpp"
+#include "libfilter/plugin/shared_object.hpp"
 
 namespace streamhub::filter {
 namespace {
@@ -37,10 +39,12 @@ std::vector<std::string_view> library_names() {
 }
 
 Result<std::unique_ptr<Library>> make_library(std::string_view name, const Limits& limits) {
+  if (plugin::is_path(name)) return load_plugin_library(name, limits);
   for (const BuiltIn& library : built_ins) {
     if (library.name == name) return library.make(limits);
   }
-  return bad_input("there is no filtering library {}; choose from {}", excerpt(name), fmt::join(library_names(), ", "));
+  return bad_input("there is no filtering library {}; choose from {}, or give the path of a plug-in", excerpt(name),
+                   fmt::join(library_names(), ", "));
 }
 
 }  // namespace streamhub::filter

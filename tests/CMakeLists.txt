@@ -13,9 +13,15 @@ if(STREAMHUB_TESTS)
   streamhub_tests(common streamhub::common)
   streamhub_tests(engine streamhub::engine)
   streamhub_tests(libfilter streamhub::libfilter hwy::hwy)
+  streamhub_tests(libcluster streamhub::libcluster)
   streamhub_tests(client streamhub::tools)
   streamhub_tests(operators streamhub::operators)
   streamhub_tests(tools streamhub::tools)
+
+  add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/nearby nearby)
+  add_dependencies(libfilter_tests nearby)
+  set_source_files_properties(libfilter/plugin_test.cpp
+    PROPERTIES COMPILE_DEFINITIONS NEARBY_PLUGIN="$<TARGET_FILE:nearby>")
 endif()
 
 if(STREAMHUB_BENCHMARKS)
