@@ -60,7 +60,7 @@ Result<> Client::publish(EventView event) {
 }
 
 Result<> Client::publish_json(std::string_view json) {
-  thread_local JsonParser parser;
+  static thread_local JsonParser parser;
   parser.set_limits(limits());
   const auto event = parser.parse(json);
   if (!event) return event.error();
@@ -69,6 +69,7 @@ Result<> Client::publish_json(std::string_view json) {
 
 Result<> Client::flush() { return driver_->flush(); }
 Result<std::string> Client::status() { return driver_->status(); }
+std::uint64_t Client::unacknowledged() const { return driver_->unacknowledged(); }
 Limits Client::limits() const { return driver_->limits(); }
 void Client::close() { driver_->close(); }
 

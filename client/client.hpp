@@ -60,6 +60,9 @@ class Client {
   /// Waits until everything published so far is acknowledged.
   Result<> flush();
 
+  /// How many publications are queued or under way. After a failure: how many may not have arrived.
+  [[nodiscard]] std::uint64_t unacknowledged() const;
+
   /// The server's status, as a JSON object.
   Result<std::string> status();
 

@@ -81,6 +81,14 @@ std::chrono::milliseconds PublicationQueue::rewind(Time now) {
   return std::chrono::ceil<std::chrono::milliseconds>(now - oldest);
 }
 
+std::uint64_t PublicationQueue::unacknowledged() const {
+  std::uint64_t count = 0;
+  for (const Lane& lane : lanes_) {
+    if (!lane.frames.empty()) count += lane.last_sequence + 1 - lane.frames.front().publish.first_sequence;
+  }
+  return count;
+}
+
 PublicationQueue::Mark PublicationQueue::mark() const {
   Mark mark(lanes_.size());
   std::ranges::transform(lanes_, mark.begin(), &Lane::last_sequence);

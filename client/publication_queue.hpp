@@ -33,6 +33,8 @@ class PublicationQueue {
   /// What is queued or unacknowledged, as the window counts it.
   [[nodiscard]] std::size_t cost() const { return cost_; }
 
+  [[nodiscard]] std::uint64_t unacknowledged() const;
+
   /// The last number given out in each lane.
   using Mark = std::vector<std::uint64_t>;
   [[nodiscard]] Mark mark() const;

@@ -119,6 +119,11 @@ Result<std::string> Client::Driver::status() {
   return status_.json;
 }
 
+std::uint64_t Client::Driver::unacknowledged() const {
+  const Lock lock(mutex_);
+  return publications_->unacknowledged();
+}
+
 Limits Client::Driver::limits() const {
   const Lock lock(mutex_);
   return welcome_.limits;

@@ -35,6 +35,7 @@ class Client::Driver final : client::ConnectionDriver::Owner {
   Result<> publish(EventView event);
   Result<> flush(Time deadline = Time::max());
   Result<std::string> status();
+  [[nodiscard]] std::uint64_t unacknowledged() const;
   [[nodiscard]] Limits limits() const;
 
  private:

@@ -18,6 +18,18 @@ static_assert(request_target < protocol::frame_overhead);
 
 }  // namespace
 
+void SubscriptionBook::submit(Order order) {
+  // Notifications can arrive before the reply does.
+  if (order.change.kind == Kind::subscribe) {
+    Entry& entry = entries_[order.change.subscription];
+    if (order.handler) {
+      entry.handler = std::make_unique<Handler>(std::exchange(order.handler, {}));
+      ++particular_;
+    }
+  }
+  waiting_.push_back(std::move(order));
+}
+
 void SubscriptionBook::mute(Subscription subscription) {
   const auto entry = entries_.find(subscription);
   if (entry == entries_.end() || entry->second.muted) return;
@@ -33,14 +45,6 @@ void SubscriptionBook::encode_request(std::string& out) {
   for (std::size_t size = 0; size < request_target && !waiting_.empty(); waiting_.pop_front()) {
     Order& order = waiting_.front();
     if (!order.done != restores || !named.insert(order.change.subscription).second) break;
-    // Notifications can arrive before the reply does.
-    if (order.change.kind == Kind::subscribe) {
-      Entry& entry = entries_[order.change.subscription];
-      if (order.handler) {
-        entry.handler = std::make_unique<Handler>(std::exchange(order.handler, {}));
-        ++particular_;
-      }
-    }
     size += order.change.filter.size() + bytes_per_change;
     request.changes.push_back(order.change);
     under_way_.push_back(std::move(order));

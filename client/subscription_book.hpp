@@ -27,7 +27,7 @@ class SubscriptionBook {
     std::function<void(Result<>)> done;
   };
 
-  void submit(Order order) { waiting_.push_back(std::move(order)); }
+  void submit(Order order);
 
   /// Stops deliveries to a subscription at once. Safe inside a handler.
   void mute(Subscription subscription);

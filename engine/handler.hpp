@@ -7,8 +7,8 @@
 #include "engine/emitter.hpp"
 
 namespace boost::archive {
-class binary_iarchive;
-class binary_oarchive;
+class binary_iarchive;  // NOLINT(readability-identifier-naming)
+class binary_oarchive;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::archive
 
 namespace streamhub::engine {
@@ -29,6 +29,10 @@ class Handler {
 
   /// Called while other calls run, so it must go by the batch alone.
   [[nodiscard]] virtual Access access(const Delivery& /*delivery*/) const { return Access::write; }
+
+  /// Whether earlier batches say how long this one will take. If not, it never runs on the gateway's thread. It is
+  /// called as `access` is.
+  [[nodiscard]] virtual bool is_predictable(const Delivery& /*delivery*/) const { return true; }
 
   virtual void read(std::span<const Delivery> /*run*/, Emitter& /*out*/) const { abort_with("this slice only writes"); }
   virtual void write(std::span<const Delivery> /*run*/, Emitter& /*out*/) { abort_with("this slice only reads"); }

@@ -3,7 +3,7 @@
 namespace streamhub::engine {
 namespace {
 
-/// Work of a kind that has never been timed is taken to be long.
+/// Work that has never been timed, or cannot be predicted, is taken to be long.
 constexpr Duration unknown_cost = std::chrono::seconds(1);
 
 /// Handling a batch takes some time however small it is.
@@ -23,18 +23,20 @@ std::optional<Duration> Inbox::next_cost(const Handler& handler, bool take_data)
   const Waiting& first = control_.empty() ? data_.front() : control_.front();
   const Access access = handler.access(first.delivery);
   if (access == Access::write && is_running()) return std::nullopt;
-  return cost_of(access, first.bytes + overhead_bytes);
+  return handler.is_predictable(first.delivery) ? cost_of(access, first.bytes + overhead_bytes) : unknown_cost;
 }
 
 Task Inbox::start(Handler& handler, Duration target, Time now, Probe& probe) {
   std::deque<Waiting>& queue = control_.empty() ? data_ : control_;
   Task task{.handler = &handler, .access = handler.access(queue.front().delivery)};
+  const bool predictable = handler.is_predictable(queue.front().delivery);
   take(queue, task, now, probe);
   while (!queue.empty() && handler.access(queue.front().delivery) == task.access &&
+         handler.is_predictable(queue.front().delivery) &&
          cost_of(task.access, task.bytes + queue.front().bytes + overhead_bytes) <= target) {
     take(queue, task, now, probe);
   }
-  task.estimate = cost_of(task.access, task.bytes);
+  task.estimate = predictable ? cost_of(task.access, task.bytes) : unknown_cost;
   task.number = first_started_ + started_.size();
   started_.emplace_back();
   writing_ = task.access == Access::write;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -37,16 +38,9 @@ class Matches {
   /// Finishes the open list and starts the next.
   void end_event() { ends_.push_back(ids_.size()); }
 
-  /// Adds finished lists of these sizes, `total` ids in all, which the caller must fill.
-  SubscriptionId* add_lists(std::span<const std::size_t> sizes, std::size_t total) {
-    std::size_t end = ids_.size();
-    for (const std::size_t size : sizes) ends_.push_back(end += size);
-    return extend(total);
-  }
-
   void reserve(std::size_t events, std::size_t ids) {
-    ends_.reserve(events);
-    ids_.reserve(ids);
+    if (events > ends_.capacity()) ends_.reserve(std::max(events, 2 * ends_.size()));
+    if (ids > ids_.capacity()) ids_.reserve(std::max(ids, 2 * ids_.size()));
   }
 
   void clear() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <google/protobuf/wire_format_lite.h>
 #include <streamhub.pb.h>
 
 #include "client/protocol/codec.hpp"
@@ -18,6 +19,28 @@ constexpr std::uint64_t largest_sequence = std::uint64_t{1} << 62U;
 
 bool parse(google::protobuf::MessageLite& frame, std::string_view body) {
   return frame.ParseFromArray(body.data(), static_cast<int>(body.size()));
+}
+
+/// Parsing makes an object of some fifty bytes from a change of two, so they are counted first.
+bool has_too_many_changes(std::string_view body) {
+  using Format = google::protobuf::internal::WireFormatLite;
+  constexpr auto changes_tag =
+      Format::MakeTag(wire::ClientFrame::kChangesFieldNumber, Format::WIRETYPE_LENGTH_DELIMITED);
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const std::uint8_t*>(body.data()),
+                                            static_cast<int>(body.size()));
+  std::size_t count = 0;
+  while (const std::uint32_t tag = in.ReadTag()) {
+    if (tag != changes_tag) {
+      if (!Format::SkipField(&in, tag)) break;
+      continue;
+    }
+    const auto outer = in.ReadLengthAndPushLimit();
+    for (std::uint32_t field = in.ReadTag(); field != 0 && Format::SkipField(&in, field); field = in.ReadTag()) {
+      if (Format::GetTagFieldNumber(field) == wire::Changes::kChangesFieldNumber) ++count;
+    }
+    in.PopLimit(outer);
+  }
+  return count > most_changes_per_request;
 }
 
 bool adds_up(const auto& parts, std::size_t whole) {
@@ -99,6 +122,8 @@ Changed from_wire(const wire::Changed& reply) {
 }  // namespace
 
 Result<ClientMessage> decode_client_message(std::string_view body) {
+  if (has_too_many_changes(body))
+    return bad_input("a request may have at most {} changes", format_count(most_changes_per_request));
   wire::ClientFrame frame;
   if (!parse(frame, body)) return bad_input("a frame holds no valid ClientFrame message");
   switch (frame.body_case()) {

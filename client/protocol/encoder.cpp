@@ -33,7 +33,7 @@ void encode(std::string& out, const Hello& message) {
 }
 
 void encode(std::string& out, const Publish& message) {
-  thread_local wire::ClientFrame frame;  // keeps its memory
+  static thread_local wire::ClientFrame frame;  // keeps its memory
   wire::Publish& publish = *frame.mutable_publish();
   publish.set_lane(static_cast<std::uint32_t>(message.lane));
   publish.set_first_sequence(message.first_sequence);
@@ -81,7 +81,7 @@ void encode(std::string& out, const Welcome& message) {
 }
 
 void encode(std::string& out, const NotifyView& message) {
-  thread_local wire::ServerFrame frame;  // keeps its memory
+  static thread_local wire::ServerFrame frame;  // keeps its memory
   wire::Notify& notify = *frame.mutable_notify();
   notify.Clear();
   std::string& events = *notify.mutable_events();

@@ -19,6 +19,7 @@ namespace streamhub::protocol {
 
 constexpr std::uint32_t version = 1;
 constexpr std::uint32_t most_lanes = 256;
+constexpr std::size_t most_changes_per_request = 65'536;
 
 /// What a frame may need beside its largest event or filter.
 constexpr std::size_t frame_overhead = 128 * kibibyte;

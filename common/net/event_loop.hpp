@@ -8,7 +8,7 @@
 #include "common/time.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace streamhub::net {

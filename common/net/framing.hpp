@@ -24,6 +24,9 @@ class FrameReader {
   /// call. One that is over the limit is refused at its header, and the stream is then of no more use.
   Result<std::optional<std::string_view>> next(std::string_view& bytes, std::size_t size_limit);
 
+  /// How much of an unfinished frame it holds.
+  [[nodiscard]] std::size_t held() const { return partial_.size(); }
+
  private:
   std::string partial_;
   bool complete_ = false;

@@ -65,6 +65,13 @@ std::string_view cause_of(simdjson::error_code error) {
   }
 }
 
+Error refusal_of(std::string_view json, simdjson::error_code error) {
+  if (json == "{" || json == "[") {
+    return bad_input("expected one whole JSON object on each line, found {}; jq -c writes that form", excerpt(json));
+  }
+  return bad_input("{} is not valid JSON: {}", excerpt(json), cause_of(error));
+}
+
 }  // namespace
 
 struct JsonParser::State {
@@ -90,7 +97,7 @@ Result<EventView> JsonParser::parse(std::string_view json) {
   element root;
   const auto error = parser.parse(padded.data(), json.size(), false).get(root);
   if (error == simdjson::DEPTH_ERROR) return encoding::too_deep(limits);
-  if (error != simdjson::SUCCESS) return bad_input("{} is not valid JSON: {}", excerpt(json), cause_of(error));
+  if (error != simdjson::SUCCESS) return refusal_of(json, error);
   if (!root.is_object()) return bad_input("expected a JSON object, found {}", excerpt(json));
 
   event.clear();

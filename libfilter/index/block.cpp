@@ -30,6 +30,10 @@ void Block::push_back(SubscriptionId id, const Member& member) {
   ids_.push_back(id);
   members_.push_back(member);
   needs_.resize(padded(size()));
+  if (!outlines_.empty()) {
+    outlines_.emplace_back();
+    cores_.emplace_back();
+  }
   enter(size() - 1);
 }
 
@@ -37,6 +41,10 @@ void Block::pop_back() {
   toggle_columns(size() - 1);
   ids_.pop_back();
   members_.pop_back();
+  if (!outlines_.empty()) {
+    outlines_.pop_back();
+    cores_.pop_back();
+  }
   needs_.resize(padded(size()));
   if (unsettled_.size() > 1 && size() * 4 < unsettled_.size() * word_bits) resize(unsettled_.size() / 2);
   maintain();
@@ -56,6 +64,7 @@ void Block::enter(std::size_t position) {
   });
   toggle_columns(position);
   mark_unsettled(position);
+  draw_outline(position);
   maintain();
 }
 
@@ -74,6 +83,29 @@ void Block::mark_unsettled(std::size_t position) {
   word = settled ? word & ~bit : word | bit;
 }
 
+/// With `only`, it redraws just that column's stretch.
+void Block::draw_outline(std::size_t position, const Column* only) {
+  if (outlines_.empty()) return;
+  auto& outline = outlines_[position].stretches;
+  auto& core = cores_[position].stretches;
+  if (only == nullptr) outline = core = {};
+  bool has_core = ((unsettled_[position / word_bits] >> (position % word_bits)) & 1U) == 0;
+  std::size_t slot = 0;
+  for_each_clause(members_[position].row(), [&](Row clause) {
+    const Column* column = column_for(clause.front().feature);
+    if (column == nullptr) return;
+    if (slot < outline.size() && (only == nullptr || only == column)) {
+      const auto number = static_cast<std::size_t>(column - columns_.data());
+      const Column::Buckets touched = column->touched_by(clause.front().first, clause.back().last);
+      outline[slot] = Outline::stretch(number, touched);
+      core[slot] = Outline::stretch(
+          number, clause.size() == 1 ? column->covered_by(clause.front(), touched) : Column::Buckets());
+    }
+    has_core = slot++ < outline.size() && has_core;
+  });
+  if (!has_core) core.front() = Outline::stretch(0, {});
+}
+
 void Block::resize(std::size_t words) {
   for (Column& column : columns_) column.resize(words);
   unsettled_.resize(words);
@@ -85,6 +117,9 @@ void Block::resize(std::size_t words) {
   fit(ids_);
   fit(members_);
   fit(needs_);
+  if (outlines_.empty()) return;
+  fit(outlines_);
+  fit(cores_);
 }
 
 void Block::maintain() {
@@ -92,7 +127,9 @@ void Block::maintain() {
     choose_columns();
     changes_ = 0;
   } else if (const auto stale = std::ranges::find_if(columns_, &Column::is_stale); stale != columns_.end()) {
-    *stale = build_column(stale->feature());
+    const std::vector<Column::User> users = users_of(stale->feature());
+    *stale = Column(stale->feature(), users, unsettled_.size());
+    for (const Column::User& user : users) draw_outline(user.position, &*stale);
   }
 }
 
@@ -111,26 +148,33 @@ void Block::choose_columns() {
   wanted.resize(std::min(wanted.size(), most_columns));
   const auto feature_in = &std::pair<std::size_t, Feature>::second;
   std::ranges::sort(wanted, {}, feature_in);
-  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature)) return;
+  const bool outlined = size() >= smallest_outlined;
+  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature) && outlined != outlines_.empty()) return;
 
   std::vector<Column> chosen;
   chosen.reserve(wanted.size());
   for (const auto& [merit, feature] : wanted) {
     Column* const existing = column_for(feature);
-    chosen.push_back(existing != nullptr ? std::move(*existing) : build_column(feature));
+    chosen.push_back(existing != nullptr ? std::move(*existing)
+                                         : Column(feature, users_of(feature), unsettled_.size()));
   }
   columns_ = std::move(chosen);
-  for (std::size_t position = 0; position < size(); ++position) mark_unsettled(position);
+  outlines_ = std::vector<Outline>(outlined ? size() : 0);
+  cores_ = std::vector<Outline>(outlines_.size());
+  for (std::size_t position = 0; position < size(); ++position) {
+    mark_unsettled(position);
+    draw_outline(position);
+  }
 }
 
-Column Block::build_column(Feature feature) const {
+std::vector<Column::User> Block::users_of(Feature feature) const {
   std::vector<Column::User> users;
   for (std::size_t position = 0; position < size(); ++position) {
     const Row row = members_[position].row();
     const auto first = std::ranges::lower_bound(row, feature, {}, &Test::feature);
     if (first != row.end() && first->feature == feature) users.push_back({position, {first, first->ranges}});
   }
-  return {feature, users, unsettled_.size()};
+  return users;
 }
 
 Column* Block::column_for(Feature feature) {

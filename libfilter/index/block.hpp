@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libfilter/index/column.hpp"
+#include "libfilter/index/outline.hpp"
 #include "libfilter/matches.hpp"
 
 namespace streamhub::filter::index {
@@ -33,6 +34,9 @@ class Block {
   static constexpr std::size_t capacity = 8192;
   static constexpr std::size_t most_columns = 48;
 
+  /// Smaller blocks are sifted quickly enough, and would only pay for outlines in memory.
+  static constexpr std::size_t smallest_outlined = 1024;
+
   void push_back(SubscriptionId id, const Member& member);
   void pop_back();
   void overwrite(std::size_t position, SubscriptionId id, const Member& member);
@@ -48,14 +52,20 @@ class Block {
   /// The members that the columns alone cannot accept. Every bit vector of the block has this size.
   [[nodiscard]] std::span<const Word> unsettled() const { return unsettled_; }
 
+  /// For each member, a box around all events that it may match, and one inside those that it surely does. A small
+  /// block has neither.
+  [[nodiscard]] std::span<const Outline> outlines() const { return outlines_; }
+  [[nodiscard]] std::span<const Outline> cores() const { return cores_; }
+
  private:
   void enter(std::size_t position);
   void toggle_columns(std::size_t position);
   void mark_unsettled(std::size_t position);
+  void draw_outline(std::size_t position, const Column* only = nullptr);
   void resize(std::size_t words);
   void maintain();
   void choose_columns();
-  [[nodiscard]] Column build_column(Feature feature) const;
+  [[nodiscard]] std::vector<Column::User> users_of(Feature feature) const;
   [[nodiscard]] Column* column_for(Feature feature);
 
   std::vector<SubscriptionId> ids_;
@@ -63,6 +73,8 @@ class Block {
   std::vector<Word> unsettled_;
   std::vector<Signature> needs_;
   std::vector<Member> members_;
+  std::vector<Outline> outlines_;
+  std::vector<Outline> cores_;
   std::size_t changes_ = 0;  // since the columns were last chosen
 };
 

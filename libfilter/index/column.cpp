@@ -27,9 +27,8 @@ std::vector<Key> sample_bounds(std::span<const Column::User> users) {
   return bounds;
 }
 
-/// The bits from `first` up to, but without, `end`.
-Word bits_between(std::size_t first, std::size_t end) {
-  return first >= end ? 0 : (~Word{0} >> (word_bits - (end - first))) << first;
+Word bits_of(Column::Buckets buckets) {
+  return buckets.first >= buckets.end ? 0 : (~Word{0} >> (word_bits - (buckets.end - buckets.first))) << buckets.first;
 }
 
 }  // namespace
@@ -62,18 +61,22 @@ std::size_t Column::bucket_of(Key key) const {
   return bucket;
 }
 
+Key Column::start_of(std::size_t bucket) const { return bucket < most_buckets ? starts_[bucket] : largest_key; }
+
+Column::Buckets Column::covered_by(const Test& range, Buckets touched) const {
+  return {touched.first + (range.first == starts_[touched.first] ? 0 : 1),
+          touched.end - (range.last + 1 == start_of(touched.end) ? 0 : 1)};
+}
+
 void Column::toggle(const User& user) {
   Word touched = 0;
   Word covered = 0;
   for (auto range = user.clause.begin(); range != user.clause.end();) {
-    const std::size_t first = bucket_of(range->first);
-    const std::size_t last = bucket_of(range->last);
-    const Key after_last = last + 1 < most_buckets ? starts_[last + 1] : largest_key;
-    touched |= bits_between(first, last + 1);
-    covered |= bits_between(range->first == starts_[first] ? first : first + 1,
-                            range->last + 1 == after_last ? last + 1 : last);
-    // Further ranges that end inside this bucket can add nothing.
-    range = range_reaching({range + 1, user.clause.end()}, after_last);
+    const Buckets reach = touched_by(range->first, range->last);
+    touched |= bits_of(reach);
+    covered |= bits_of(covered_by(*range, reach));
+    // Further ranges that end inside the last of these buckets can add nothing.
+    range = range_reaching({range + 1, user.clause.end()}, start_of(reach.end));
   }
   Word* const word = &bits_[user.position / word_bits];
   const Word bit = Word{1} << (user.position % word_bits);
@@ -82,7 +85,7 @@ void Column::toggle(const User& user) {
       word[((static_cast<std::size_t>(std::countr_zero(buckets)) * 2) + vector) * words_] ^= bit;
     }
   };
-  flip(bits_between(0, buckets_) & ~touched, 0);
+  flip(bits_of({0, buckets_}) & ~touched, 0);
   flip(touched & ~covered, 1);
   ++changes_;
 }

@@ -29,11 +29,20 @@ class Column {
     Row clause;
   };
 
+  struct Buckets {
+    std::size_t first = 0;
+    std::size_t end = 0;
+  };
+
   /// Cuts the buckets so that each holds a like share of these users' bounds. `words` is the size of a bit vector.
   Column(Feature feature, std::span<const User> users, std::size_t words);
 
   /// Adds a user that is not there, or removes one that is.
   void toggle(const User& user);
+
+  /// The buckets that hold any of these keys, and those of them that hold no others.
+  [[nodiscard]] Buckets touched_by(Key first, Key last) const { return {bucket_of(first), bucket_of(last) + 1}; }
+  [[nodiscard]] Buckets covered_by(const Test& range, Buckets touched) const;
 
   void resize(std::size_t words);
 
@@ -54,6 +63,7 @@ class Column {
 
   void cut(std::span<const User> users);
   [[nodiscard]] std::size_t bucket_of(Key key) const;
+  [[nodiscard]] Key start_of(std::size_t bucket) const;
 
   Feature feature_;
   std::uint32_t buckets_ = 1;

@@ -31,7 +31,11 @@ class Search {
     std::size_t size;
   };
 
-  void plan_visits(const Index& index, const Group& group);
+  void find_cells(const Index& index, const Group& group);
+  void visit_small_cells(const Group& group);
+  void visit_large_cells(const Group& group);
+  void visit(const Block& block, std::uint32_t event, const Group& group);
+  void finish_visits(const Group& group);
   void check_rows(const Group& group);
   void on_passed(const Candidate& candidate, const Group& group);
   void evaluate_residuals(const Group& group);
@@ -39,13 +43,12 @@ class Search {
 
   std::vector<EventKeys> keys_;
   std::vector<const Cell*> cells_;
-  std::vector<std::pair<const Cell*, std::uint32_t>> large_cells_;
+  std::vector<std::pair<const Cell*, std::uint32_t>> visitors_;
+  std::vector<std::uint32_t> events_;
   Buffer<Visit> visits_;
-  Buffer<Candidate> doubtful_;
   Buffer<Candidate> unevaluated_;                                    // inexact, and perhaps found several times
   std::vector<std::pair<std::uint32_t, SubscriptionId>> repeating_;  // matches, perhaps found several times
   Findings findings_;
-  std::vector<std::size_t> starts_;
 };
 
 }  // namespace streamhub::filter::index

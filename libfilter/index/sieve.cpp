@@ -1,4 +1,6 @@
-// The vector code of the index. Highway compiles this file once for each instruction set, by including it again,
+// One event at a time through a block: a bit vector per column, ORed together.
+//
+// Highway compiles this file once for each instruction set, by including it again,
 // and picks the best one at run time.
 
 #include "libfilter/index/sieve.hpp"
@@ -10,11 +12,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "libfilter/index/bucket_search-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace streamhub::filter::index::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t most_words = Block::capacity / word_bits;
 constexpr std::size_t words_per_line = 8;
@@ -24,16 +26,6 @@ using Vectors = std::array<const Word*, Block::most_columns>;
 
 /// Checking one member's row takes about as long as reading this many words of bit vectors.
 constexpr std::size_t words_per_check = 64;
-
-/// The position of the last of eight sorted keys that is not above `key`.
-HWY_INLINE std::size_t last_not_above(const Key* sorted, Key key) {
-  const hn::CappedTag<Key, Column::fan_out> tag;
-  std::size_t above = 0;
-  for (std::size_t lane = 0; lane < Column::fan_out; lane += hn::Lanes(tag)) {
-    above += hn::CountTrue(tag, hn::Lt(hn::Set(tag, key), hn::LoadU(tag, sorted + lane)));
-  }
-  return Column::fan_out - 1 - above;
-}
 
 /// ORs the words from `offset` on of every vector.
 HWY_INLINE void unite(std::span<const Word* const> vectors, std::size_t offset, std::size_t words, Word* out) {
@@ -110,8 +102,7 @@ HWY_INLINE void keep_satisfiable(const Block& block, Signature has, BitVector& b
 /// way at once, so their cache misses overlap.
 class Sieve {
  public:
-  Sieve(std::span<const EventKeys> events, Findings& accepted, Buffer<Candidate>& doubtful)
-      : events_(events), accepted_(accepted), doubtful_(doubtful) {}
+  Sieve(std::span<const EventKeys> events, Findings& findings) : events_(events), findings_(findings) {}
 
   HWY_INLINE void run(std::span<const Visit> visits) {
     const auto stage = [&](std::size_t step, std::size_t delay, auto work) HWY_ATTR {
@@ -138,8 +129,7 @@ class Sieve {
   HWY_INLINE void find_groups(Visit visit, Vectors& groups) const {
     const Key** group = groups.data();
     for (const Column& column : visit.block->columns()) {
-      *group =
-          column.starts() + (last_not_above(column.pivots(), events_[visit.event][column.feature()]) * Column::fan_out);
+      *group = group_of(column, events_[visit.event][column.feature()]);
       __builtin_prefetch(*group++);
     }
   }
@@ -149,8 +139,7 @@ class Sieve {
     const Block& block = *visit.block;
     const Word** vector = vectors.data();
     for (const Column& column : block.columns()) {
-      const auto first = static_cast<std::size_t>(*vector - column.starts());
-      *vector = column.rejections(first + last_not_above(*vector, events_[visit.event][column.feature()]));
+      *vector = column.rejections(bucket_in(column, *vector, events_[visit.event][column.feature()]));
       fetch(*vector++, std::min(2 * block.unsettled().size(), 2 * words_per_line) * sizeof(Word));
     }
     __builtin_prefetch(block.unsettled().data());
@@ -184,33 +173,25 @@ class Sieve {
   }
 
   HWY_INLINE std::size_t accept(Visit visit, std::span<const std::uint32_t> positions) {
-    if (positions.empty()) return 0;
-    const std::size_t before = accepted_.ids.size();
-    accepted_.ids.resize(before + positions.size());
-    SubscriptionId* out = &accepted_.ids[before];
+    SubscriptionId* out = extend(findings_.accepted[visit.event], positions.size());
     const SubscriptionId* const ids = visit.block->ids().data();
     for (const std::uint32_t position : positions) *out++ = ids[position];
-    accepted_.runs.push_back({visit.event, static_cast<std::uint32_t>(positions.size())});
     return positions.size();
   }
 
   HWY_INLINE void doubt(Visit visit, std::span<const std::uint32_t> positions) {
-    const std::size_t before = doubtful_.size();
-    doubtful_.resize(before + positions.size());
-    Candidate* out = doubtful_.data() + before;
+    Candidate* out = extend(findings_.doubtful, positions.size());
     for (const std::uint32_t position : positions) *out++ = {visit.block, position, visit.event};
   }
 
   std::span<const EventKeys> events_;
-  Findings& accepted_;
-  Buffer<Candidate>& doubtful_;
+  Findings& findings_;
   std::array<Vectors, 4> vectors_;
   Positions positions_;
 };
 
-void sift_visits(std::span<const Visit> visits, std::span<const EventKeys> events, Findings& accepted,
-                 Buffer<Candidate>& doubtful) {
-  Sieve(events, accepted, doubtful).run(visits);
+void sift_visits(std::span<const Visit> visits, std::span<const EventKeys> events, Findings& findings) {
+  Sieve(events, findings).run(visits);
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -225,9 +206,8 @@ namespace streamhub::filter::index {
 HWY_EXPORT(sift_visits);
 HWY_EXPORT(target_name);
 
-void sift(std::span<const Visit> visits, std::span<const EventKeys> events, Findings& accepted,
-          Buffer<Candidate>& doubtful) {
-  HWY_DYNAMIC_DISPATCH(sift_visits)(visits, events, accepted, doubtful);
+void sift(std::span<const Visit> visits, std::span<const EventKeys> events, Findings& findings) {
+  HWY_DYNAMIC_DISPATCH(sift_visits)(visits, events, findings);
 }
 
 std::string_view simd_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

@@ -7,7 +7,7 @@
 namespace streamhub::filter {
 namespace {
 
-constexpr Value unknown;
+constexpr Value unknown{};
 
 Value test(const Value& left, Relation relation, const Value& right) {
   if (left.is_null() || right.is_null()) return unknown;

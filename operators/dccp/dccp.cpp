@@ -22,7 +22,6 @@ ConnectionId pop(std::deque<ConnectionId>& list) {
 Dccp::Dccp(std::uint16_t index, const Topology& topology, const DccpOptions& options, SpillFactory make_spill,
            std::function<std::string()> status)
     : index_(index),
-      topology_(topology),
       options_(options),
       make_spill_(std::move(make_spill)),
       status_(std::move(status)),

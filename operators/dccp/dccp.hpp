@@ -75,7 +75,6 @@ class Dccp {
   Session* find(ConnectionId connection);
 
   std::uint16_t index_;
-  const Topology& topology_;
   DccpOptions options_;
   DccpCounters counters_;
   SpillFactory make_spill_;

@@ -55,8 +55,7 @@ Result<> Intake::cut(Publications& batch) {
 
 void Intake::on_acknowledgement(Lane lane_number, const Acknowledgement& acknowledgement) {
   LaneState& lane = lanes_.at(lane_number);
-  Sent& batch = *std::lower_bound(lane.sent.begin(), lane.sent.end(), acknowledgement.ticket,
-                                  [](const Sent& sent, std::uint64_t ticket) { return sent.ticket < ticket; });
+  Sent& batch = *std::ranges::lower_bound(lane.sent, acknowledgement.ticket, {}, &Sent::ticket);
   batch.acknowledged = true;
   batch_events_ = filter::next_batch_size(batch.events, acknowledgement.matches);
 

@@ -14,6 +14,7 @@ namespace streamhub::operators {
 struct DccpOptions {
   Limits limits;
   std::size_t frame_size = 16 * mebibyte;
+  std::size_t total_frame_memory = 256 * mebibyte;
   std::size_t connections = 65'536;
   std::size_t subscriptions = 10'000'000;
   std::size_t total_filter_size = gibibyte;
@@ -39,6 +40,7 @@ struct DccpCounters {
   std::uint64_t subscriptions = 0;
   std::uint64_t filter_bytes = 0;
   std::uint64_t repeat_marks = 0;
+  std::uint64_t frame_memory_bytes = 0;
   std::uint64_t publisher_memory_bytes = 0;
   std::uint64_t subscriber_memory_bytes = 0;
   std::uint64_t spill_bytes = 0;

@@ -1,5 +1,7 @@
 #include "operators/dccp/roster.hpp"
 
+#include <algorithm>
+
 namespace streamhub::operators {
 namespace {
 
@@ -26,7 +28,7 @@ std::vector<Change> Roster::start_round() {
   if (requests_.empty()) request_removals();
   std::vector<protocol::Change>& wanted = requests_.front().changes;
   std::vector<Change> changes;
-  for (; started_ < wanted.size() && changes.size() < changes_per_round; ++started_) {
+  for (const std::size_t end = std::min(wanted.size(), started_ + changes_per_round); started_ < end; ++started_) {
     protocol::Change& change = wanted[started_];
     const auto index = static_cast<std::uint32_t>(started_);
     if (const auto known = ids_.find(change.subscription); known != ids_.end() && round_.contains(known->second)) break;

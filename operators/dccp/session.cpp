@@ -49,6 +49,22 @@ void Session::receive(std::string_view bytes, Time now) {
       break;
     }
   }
+  count_unfinished_frame();
+}
+
+/// Waiting for room could deadlock, since every holder of memory may be waiting too. So a connection is turned away,
+/// though never for a frame of ordinary size, nor for one that is over the limit by itself.
+void Session::count_unfinished_frame() {
+  DccpCounters& counters = context_.counters;
+  const std::size_t others = counters.frame_memory_bytes - frame_bytes_;
+  if (phase_ <= Phase::open && frames_.held() > protocol::frame_overhead && others > 0 &&
+      others + frames_.held() > context_.options.total_frame_memory) {
+    ++counters.connections_refused;
+    fail({streamhub::failure("too many large frames are arriving at once (limits.total_frame_memory)"), true});
+  }
+  if (phase_ > Phase::open) frames_ = {};
+  frame_bytes_ = frames_.held();
+  counters.frame_memory_bytes = others + frame_bytes_;
 }
 
 Result<> Session::handle(protocol::ClientMessage message, Time now) {
@@ -95,7 +111,7 @@ void Session::say_goodbye() {
 }
 
 bool Session::wants_input() const {
-  return phase_ != Phase::open || !(intake_.is_full() || roster_.is_full() || urgent_.size() > most_urgent_bytes);
+  return phase_ != Phase::open || (!intake_.is_full() && !roster_.is_full() && urgent_.size() <= most_urgent_bytes);
 }
 
 std::string Session::take_output(Time now) {
@@ -109,8 +125,8 @@ std::string Session::take_output(Time now) {
   std::string output = std::exchange(urgent_, {});
   if (chunk) output = output.empty() ? std::move(*chunk) : output + *chunk;
   if (phase_ == Phase::ending && backlog_.size() == 0) {
-    if (failure_) protocol::encode(output, *failure_);
-    phase_ = Phase::lingering;
+    if (failure_ && !std::exchange(failure_sent_, true)) protocol::encode(output, *failure_);
+    if (output.empty()) phase_ = Phase::lingering;
   }
   if (!output.empty() || phase_ == Phase::lingering) last_output_ = now;
   if (backlog_.size() <= context_.options.subscriber_memory) block_timed_out_ = false;
@@ -193,6 +209,7 @@ void Session::fail(const protocol::Failure& failure) {
 void Session::close() {
   backlog_.clear();
   stop_serving(Phase::closed);
+  count_unfinished_frame();
 }
 
 void Session::stop_serving(Phase next) {

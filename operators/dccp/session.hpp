@@ -38,7 +38,7 @@ struct Hold {
 
 /// One client connection: bytes and the time go in, and bytes come out.
 ///
-///   greeting ──Hello──► open ──failure, Goodbye or shutdown──► ending ──last frame taken──► lingering
+///   greeting ──Hello──► open ──failure, Goodbye or shutdown──► ending ──all is written──► lingering
 ///
 /// It lingers until the client closes, since closing first could destroy the last frame on its way. If that takes too
 /// long it has expired, and the door closes it. Once closed, it remains until its subscriptions are removed.
@@ -95,6 +95,7 @@ class Session {
  private:
   Result<> handle(protocol::ClientMessage message, Time now);
   Result<> greet(protocol::Hello hello, Time now);
+  void count_unfinished_frame();
   void say_goodbye();
   void commit();
   void drop_reader(const Error& cause);
@@ -105,7 +106,9 @@ class Session {
   Phase phase_ = Phase::greeting;
   protocol::Hello hello_;
   std::optional<protocol::Failure> failure_;
+  bool failure_sent_ = false;
   net::FrameReader frames_;
+  std::size_t frame_bytes_ = 0;  // as last counted
   Intake intake_;
   Roster roster_;
 

@@ -74,6 +74,19 @@ TEST_F(ClientTest, LetsAHandlerPublishAndChangeSubscriptionsWithoutWaiting) {
   EXPECT_THAT(journal.await(3), UnorderedElementsAre(HasSubstr("cannot wait"), HasSubstr("refused: column 2"), "9"));
 }
 
+TEST_F(ClientTest, NeverRunsAHandlerThatWasUnsubscribedBeforeItsSubscribeWasSent) {
+  ASSERT_OK(client.subscribe("n = 1", [&](EventView /*event*/) {
+    EXPECT_OK(client.subscribe("FALSE"));
+    EXPECT_OK(client.unsubscribe(client.subscribe("", journal.handler("late")).value()));
+    journal.add("changed");
+  }));
+  Client flood = connect(server.address());
+  for (int n = 1; n < 50'000; ++n) ASSERT_OK(flood.publish(Event{{"n", n}}));
+  ASSERT_OK(client.subscribe("n = 0", journal.handler()));
+  publish(flood, {0});
+  EXPECT_THAT(journal.await(2), ElementsAre("changed", "0"));
+}
+
 TEST_F(ClientTest, KeepsTheOrderOfEachKeyWhileThreadsShareAClient) {
   constexpr int keys = 4;
   constexpr int each = 20'000;

@@ -2,6 +2,7 @@ import json
 import resource
 import signal
 import socket
+import subprocess
 
 import pytest
 from conftest import wait_for
@@ -112,6 +113,19 @@ def test_sub_ends_on_a_signal_when_idle_and_when_its_output_fails(streamhub):
     streamhub.publish(server, [{}])
     assert subscriber.wait() == 1
     assert "No space left" in subscriber.err.read_text()
+
+
+def test_clients_that_lose_their_server_fail_even_when_they_are_idle(streamhub):
+    server = streamhub.serve()
+    subscriber = streamhub.subscribe(server, "--timeout", 5, "--idle", 4, "")
+    publisher = streamhub.start("pub", "--server", server.address, "--timeout", 0.1, stdin=subprocess.PIPE)
+    with publisher.child.stdin as feed:
+        feed.write(b"{}\n")
+        feed.flush()
+        subscriber.wait_until(subscriber.lines)
+        server.stop(signal.SIGKILL)
+        assert (publisher.wait(), subscriber.wait()) == (1, 1)
+    assert "no server for 0.1 s" in publisher.err.read_text()
 
 
 def test_status_lists_the_slices(streamhub):

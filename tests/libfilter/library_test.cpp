@@ -58,6 +58,7 @@ TEST_P(EachLibrary, ReportsASubscriptionOnceHoweverManyOfItsBranchesHold) {
 TEST_P(EachLibrary, TakesLongChainsAndProductsOfOrs) {
   const auto chain = [](std::size_t count, std::string_view pattern, std::string_view separator) {
     std::vector<std::string> parts;
+    parts.reserve(count);
     for (std::size_t n = 0; n < count; ++n) parts.push_back(fmt::format(fmt::runtime(pattern), n));
     return fmt::format("{}", fmt::join(parts, separator));
   };

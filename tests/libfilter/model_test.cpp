@@ -36,6 +36,13 @@ class Model {
     compare();
   }
 
+  /// Large batches take other paths through the index than small ones.
+  void compare_a_large_batch() {
+    const int usual = std::exchange(events_per_check_, 280);
+    compare();
+    events_per_check_ = usual;
+  }
+
   [[nodiscard]] std::size_t matches_seen() const { return matches_seen_; }
 
  private:
@@ -70,7 +77,7 @@ class Model {
   void compare() {
     ASSERT_EQ(subject_->size(), reference_->size());
     Events events;
-    for (int count = 0; count < 12; ++count) events.add(random_.event());
+    for (int count = 0; count < events_per_check_; ++count) events.add(random_.event());
     const IdLists expected = sorted_matches(*reference_, events);
     const IdLists actual = sorted_matches(*subject_, events);
     ASSERT_EQ(actual.size(), expected.size());
@@ -92,6 +99,7 @@ class Model {
   std::map<SubscriptionId, std::string> filters_;
   std::uint64_t next_id_ = 0;
   std::size_t matches_seen_ = 0;
+  int events_per_check_ = 12;
 };
 
 /// --gtest_random_seed=N with --gtest_shuffle tries other seeds.
@@ -125,7 +133,10 @@ TEST_P(EachSimdTarget, IndexAgreesWithLinear) { run_small_models("index", 6); }
 
 TEST_P(EachSimdTarget, IndexAgreesWithLinearWhenCellsSpanBlocks) {
   Model model("index", first_seed() + static_cast<std::uint64_t>(GetParam() % 7), 97);
-  for (const std::size_t size : {4 * index::Block::capacity, index::Block::capacity / 2}) model.drift_to(size, 6000);
+  for (const std::size_t size : {2 * index::Block::capacity, index::Block::capacity / 2}) {
+    model.drift_to(size, 6000);
+    model.compare_a_large_batch();
+  }
   EXPECT_GT(model.matches_seen(), 100'000U);
 }
 

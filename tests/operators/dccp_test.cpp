@@ -111,6 +111,8 @@ TEST(Dccp, EndsOnlyTheConnectionThatBreaksTheProtocol) {
   EXPECT_THAT(failure_after(sending(protocol::Publish{{}, 1, {3}, "\1"})), HasSubstr("do not add up"));
   EXPECT_THAT(failure_after(sending(protocol::Publish{{}, 7, {1}, "\1"})),
               HasSubstr("publication 7 of lane 0: the event is cut"));
+  EXPECT_THAT(failure_after(sending(protocol::Changes{1, std::vector<protocol::Change>(65'537)})),
+              HasSubstr("at most 65,536"));
   const auto skip = [](RawClient& client) {
     client.publish(1);
     client.publish(3);
@@ -119,7 +121,7 @@ TEST(Dccp, EndsOnlyTheConnectionThatBreaksTheProtocol) {
 
   bystander.publish(1);
   EXPECT_TRUE(bystander.read_all().received_up_to(1));
-  EXPECT_EQ(rig.dccp.counters().protocol_errors, 8U);
+  EXPECT_EQ(rig.dccp.counters().protocol_errors, 9U);
 }
 
 TEST(Dccp, RefusesConnectionsBeyondItsLimitAndThoseThatNeverGreet) {
@@ -129,7 +131,24 @@ TEST(Dccp, RefusesConnectionsBeyondItsLimitAndThoseThatNeverGreet) {
   rig.dccp.tick(rig.now += 10s);
   EXPECT_THAT(std::get<protocol::Failure>(rig.read_some(silent).at(0)).error.message, HasSubstr("no Hello"));
   rig.dccp.tick(rig.now += 10s);
+  EXPECT_EQ(rig.dccp.session(silent).phase(), Session::Phase::ending) << "the last write is still under way";
+  EXPECT_TRUE(rig.read_some(silent).empty());
+  rig.dccp.tick(rig.now += 10s);
   EXPECT_EQ(rig.dccp.session(silent).phase(), Session::Phase::expired);
+}
+
+TEST(Dccp, BoundsTheMemoryOfUnfinishedFrames) {
+  PipelineRig rig({.total_frame_memory = mebibyte});
+  std::string most_of_a_frame;
+  net::append_frame(most_of_a_frame, 700 * kibibyte);
+  most_of_a_frame.pop_back();
+  RawClient first(rig);
+  RawClient second(rig);
+  for (const RawClient* client : {&first, &second}) rig.dccp.receive(client->connection, most_of_a_frame, rig.now);
+  EXPECT_EQ(first.read_all().failure, "");
+  EXPECT_THAT(second.read_all().failure, HasSubstr("limits.total_frame_memory"));
+  rig.dccp.close(first.connection);
+  EXPECT_EQ(rig.dccp.counters().frame_memory_bytes, 0U);
 }
 
 TEST(Dccp, SendsHeartbeatsOnAQuietConnectionAndNeverDropsASilentClient) {

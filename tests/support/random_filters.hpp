@@ -29,11 +29,12 @@ class RandomFilters {
     std::vector<std::string> parts;
     if (below(3) == 0) parts.push_back(fmt::format("s = {}", pick<std::string>({"'a'", "'ab'"})));
     for (std::size_t count = 1 + below(3); count > 0; --count) {
-      const std::string name = pick<std::string>({"a", "b", "c", "o.x"});
+      const auto name = pick<std::string>({"a", "b", "c", "o.x"});
       const std::size_t low = below(spread_);
       parts.push_back(below(2) == 0 ? fmt::format("{} BETWEEN {} AND {}", name, low, low + below(spread_))
                                     : fmt::format("{} {} {}", name, relation(), low));
     }
+    if (below(20) == 0) parts.emplace_back("d IS NULL AND e IS NULL AND f IS NULL AND g IS NULL AND tags IS NOT NULL");
     return fmt::format("{}", fmt::join(parts, " AND "));
   }
 
@@ -80,7 +81,7 @@ class RandomFilters {
   }
 
   std::string predicate() {
-    const std::string name = pick<std::string>({"a", "b", "c", "s", "s", "o.x", "o", "never"});
+    const auto name = pick<std::string>({"a", "b", "c", "s", "s", "o.x", "o", "never"});
     const auto literal = [&] { return scalar(name == "s", '\''); };
     // Braces make the arguments draw their random numbers in order.
     const auto join = [](std::initializer_list<std::string> words) { return fmt::format("{}", fmt::join(words, " ")); };

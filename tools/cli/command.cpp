@@ -93,7 +93,10 @@ int run_program(const std::vector<std::unique_ptr<Command>>& commands, int argc,
   } catch (const CLI::ParseError& error) {
     const auto chosen = program.get_subcommands();
     const std::string name = chosen.empty() ? "" : chosen.front()->get_name() + " ";
-    return report(bad_input("{}; see 'streamhub {}--help'", error.what(), name));
+    const bool stray = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    const std::string_view hint =
+        stray ? "; flags follow the command, and an argument that starts with - follows --" : "";
+    return report(bad_input("{}{}; see 'streamhub {}--help'", error.what(), hint, name));
   }
 
   for (std::size_t index = 0; index < commands.size(); ++index) {

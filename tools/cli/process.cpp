@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <ctime>
 #include <fstream>
+#include <thread>
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -28,6 +29,14 @@ Result<> write_file_atomically(const std::filesystem::path& path, std::string_vi
   const int cause = errno;
   std::remove(draft.c_str());
   return failure("cannot write {}: {}", path.string(), system_message(cause));
+}
+
+void give_up_after(Duration patience, std::string message) {
+  std::thread([patience, message = std::move(message)] {
+    std::this_thread::sleep_for(patience);
+    fmt::print(stderr, "streamhub: {}\n", message);
+    std::_Exit(EXIT_FAILURE);
+  }).detach();
 }
 
 std::size_t resident_bytes() {

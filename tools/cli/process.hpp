@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "common/result.hpp"
@@ -13,6 +14,9 @@ void raise_open_file_limit();
 
 /// A reader sees the whole file, or none.
 Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents);
+
+/// Ends the process as a failure if it is still running then: for a thread that is stuck in a read or a write.
+void give_up_after(Duration patience, std::string message);
 
 /// The memory that the process holds now.
 std::size_t resident_bytes();

@@ -109,6 +109,7 @@ class Match final : public Command {
   }
 
   Result<ExitStatus> run() override {
+    if (subscriptions_ == "-" && publications_ == "-") return bad_input("only one of the two files can be stdin");
     const auto config = load_config(config_);
     if (!config) return config.error();
     const Limits& limits = config->dccp.limits;
@@ -127,7 +128,7 @@ class Match final : public Command {
     Matching matching(**library, *named, stats_ ? nullptr : &output);
     const Result<> fed = feed(*lines, limits, matching, output);
     matching.finish_batch();
-    STREAMHUB_TRY(fed);
+    if (!fed) return fed.error();
     if (stats_) {
       const Event stats{{"subscriptions", named->filters.size()},
                         {"publications", matching.publications},

@@ -1,5 +1,6 @@
 #include "client/client.hpp"
 #include "tools/cli/client_flags.hpp"
+#include "tools/cli/process.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/input/line_reader.hpp"
 #include "tools/traces/pacer.hpp"
@@ -26,11 +27,18 @@ class Pub final : public Command {
   Result<ExitStatus> run() override {
     auto options = client_flags_.options();
     if (!options) return options.error();
+    // The main thread may be waiting for a line that never comes.
+    options->on_failure = [](const Error& error) { give_up_after(std::chrono::seconds(1), error.message); };
     auto client = Client::connect(std::move(*options));
     if (!client) return client.error();
 
+    if (event_ == "-") event_.reset();
     const Result<> published = event_ ? client->publish_json(*event_) : publish_lines(*client);
-    STREAMHUB_TRY(client->flush());
+    if (const auto flushed = client->flush(); !flushed) {
+      if (event_) return flushed.error();
+      return failure("{}; {} events were acknowledged, and {} more were sent but may not have arrived",
+                     flushed.error().message, events_ - client->unacknowledged(), client->unacknowledged());
+    }
     if (published) return ExitStatus::done;
     if (event_ || published.error().kind != Error::Kind::bad_input) return published.error();
     return bad_input(

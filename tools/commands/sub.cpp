@@ -8,6 +8,7 @@
 #include "libfilter/event/json.hpp"
 #include "tools/cli/client_flags.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/process.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/input/subscription_file.hpp"
 
@@ -23,6 +24,10 @@ class Printer {
   void attach(ClientOptions& options) {
     options.on_notification = [this](const Notification& notification) { print(notification); };
     options.on_gap = [this](const Gap& gap) { print(gap); };
+    options.on_disconnect = [this, remark = std::move(options.on_disconnect)](const Error& error) {
+      away_ = true;
+      remark(error);
+    };
     options.on_idle = [this] { flush(); };
     options.on_failure = [this](const Error& error) {
       if (left_ > 0) failure_ = error;
@@ -30,8 +35,9 @@ class Printer {
     };
   }
 
-  /// Whether anything was printed since the last call, or is being printed now.
-  bool take_activity() { return active_.exchange(false) || printing_; }
+  /// Whether anything was printed since the last call, or is being printed now. Being without a server is
+  /// not idleness either.
+  bool take_activity() { return active_.exchange(false) || printing_ || away_; }
 
   /// Once the client is closed.
   Result<ExitStatus> finish() {
@@ -62,6 +68,7 @@ class Printer {
   }
 
   void print(const Gap& gap) {
+    away_ = false;
     if (left_ == 0) return;
     saw_gap_ = true;
     Event notice;
@@ -86,6 +93,7 @@ class Printer {
   std::optional<Error> failure_;
   bool saw_gap_ = false;
   std::atomic<bool> printing_ = false;
+  std::atomic<bool> away_ = false;
   std::atomic<bool> active_ = false;
 };
 
@@ -162,7 +170,10 @@ class Sub final : public Command {
 
     net::Timer timer(loop);
     if (idle_seconds_) stop_when_idle(loop, timer, printer, from_seconds(*idle_seconds_));
-    loop.on_termination([&] { loop.stop(); });
+    loop.on_termination([&] {
+      give_up_after(std::chrono::seconds(5), "stopped before all output was read");
+      loop.stop();
+    });
     fmt::print(stderr, "ready\n");
     loop.run();
     client->close();

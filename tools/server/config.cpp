@@ -108,6 +108,7 @@ class Reader {
                        {"event_size", size(dccp.limits.event_size, 2, largest_item)},
                        {"nesting", count(dccp.limits.nesting, 1, Limits::deepest_nesting)},
                        {"frame_size", size(dccp.frame_size, 1, 2 * largest_item)},
+                       {"total_frame_memory", size(dccp.total_frame_memory, 0)},
                        {"connections", count(dccp.connections, 1, INT32_MAX)},
                        {"subscriptions", count(dccp.subscriptions, 1, 1U << operators::IdParts::slot_bits)},
                        {"total_filter_size", size(dccp.total_filter_size, 1)},

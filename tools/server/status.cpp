@@ -15,11 +15,12 @@ using operators::Topology;
 
 constexpr std::string_view host_name = "local";
 
-constexpr std::array<std::pair<std::string_view, std::uint64_t DccpCounters::*>, 17> counter_names = {{
+constexpr std::array<std::pair<std::string_view, std::uint64_t DccpCounters::*>, 18> counter_names = {{
     {"connections", &DccpCounters::connections},
     {"publications", &DccpCounters::publications},
     {"notifications", &DccpCounters::notifications},
     {"filter_bytes", &DccpCounters::filter_bytes},
+    {"frame_memory_bytes", &DccpCounters::frame_memory_bytes},
     {"publisher_memory_bytes", &DccpCounters::publisher_memory_bytes},
     {"subscriber_memory_bytes", &DccpCounters::subscriber_memory_bytes},
     {"spill_bytes", &DccpCounters::spill_bytes},
