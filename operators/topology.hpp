@@ -46,6 +46,7 @@ class Topology {
   [[nodiscard]] const SliceCounts& slices() const { return options_.slices; }
   [[nodiscard]] std::uint16_t dccps() const { return options_.dccps; }
   [[nodiscard]] const ChannelOptions& channel(std::string_view name) const;
+  [[nodiscard]] bool lists(std::string_view channel_name) const { return options_.channels.contains(channel_name); }
 
   /// The libraries in use. Each has an M operator, and they follow `ep` in this order.
   [[nodiscard]] const std::vector<std::string>& libraries() const { return libraries_; }

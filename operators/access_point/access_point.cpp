@@ -1,6 +1,18 @@
 #include "operators/access_point/access_point.hpp"
 
+#include "common/archive.hpp"
+
 namespace streamhub::operators {
+namespace {
+
+/// Chooses the partition of a new subscription, and notes the end of an old one.
+std::uint16_t partition_for(const Change& change, cluster::Clustering& clustering) {
+  if (!change.partition) return clustering.place(change.id, *change.filter);
+  if (!change.filter) clustering.release(*change.partition);
+  return *change.partition;
+}
+
+}  // namespace
 
 engine::Access AccessPoint::access(const engine::Delivery& delivery) const {
   return delivery.as<Publications>() != nullptr ? engine::Access::read : engine::Access::write;
@@ -17,15 +29,20 @@ void AccessPoint::read(std::span<const engine::Delivery> run, engine::Emitter& o
 }
 
 void AccessPoint::write(std::span<const engine::Delivery> run, engine::Emitter& out) {
-  for (const engine::Delivery& delivery : run) partition(*delivery.as<Changes>(), out);
+  for (const engine::Delivery& delivery : run) {
+    if (const auto* changes = delivery.as<Changes>()) {
+      partition(*changes, out);
+    } else {
+      release(*delivery.as<Refusals>(), delivery.from);
+    }
+  }
 }
 
 void AccessPoint::partition(const Changes& batch, engine::Emitter& out) {
   cluster::Clustering& clustering = clustering_of(batch.channel);
   std::map<std::uint16_t, std::shared_ptr<Changes>> parts;
   for (const Change& change : batch.changes) {
-    std::shared_ptr<Changes>& part =
-        parts[change.partition ? *change.partition : clustering.place(change.id, *change.filter)];
+    std::shared_ptr<Changes>& part = parts[partition_for(change, clustering)];
     if (!part) {
       part = std::make_shared<Changes>();
       part->ticket = batch.ticket;
@@ -40,11 +57,33 @@ void AccessPoint::partition(const Changes& batch, engine::Emitter& out) {
   }
 }
 
+void AccessPoint::release(const Refusals& refusals, engine::SliceId m_slice) {
+  const std::uint16_t partition = topology_.partition_of(m_slice);
+  if (m_slice.index != topology_.m_index(partition, 0)) return;  // every replica reports the same
+  cluster::Clustering& clustering = clustering_of(refusals.channel);
+  for (std::size_t released = 0; released < refusals.count; ++released) clustering.release(partition);
+}
+
 cluster::Clustering& AccessPoint::clustering_of(std::string_view channel) {
   const ChannelOptions& options = topology_.channel(channel);
-  std::unique_ptr<cluster::Clustering>& clustering = clusterings_[&options];
+  std::unique_ptr<cluster::Clustering>& clustering = clusterings_[std::string(topology_.lists(channel) ? channel : "")];
   if (!clustering) clustering = cluster::make_clustering(options.clustering, topology_.slices().m).value();
   return *clustering;
+}
+
+void AccessPoint::save(OutputArchive& archive) const {
+  archive << std::uint64_t{clusterings_.size()};
+  for (const auto& [channel, clustering] : clusterings_) {
+    archive << channel;
+    clustering->save(archive);
+  }
+}
+
+Result<> AccessPoint::load(InputArchive& archive) {
+  for (auto count = streamhub::load<std::uint64_t>(archive); count > 0; --count) {
+    STREAMHUB_TRY(clustering_of(streamhub::load<std::string>(archive)).load(archive));
+  }
+  return {};
 }
 
 }  // namespace streamhub::operators

@@ -2,8 +2,10 @@
 
 #include <map>
 #include <memory>
+#include <string>
 
 #include "engine/handler.hpp"
+#include "operators/access_point/placement.hpp"
 #include "operators/batches.hpp"
 #include "operators/topology.hpp"
 
@@ -18,13 +20,17 @@ class AccessPoint final : public engine::Handler {
   [[nodiscard]] engine::Access access(const engine::Delivery& delivery) const override;
   void read(std::span<const engine::Delivery> run, engine::Emitter& out) const override;
   void write(std::span<const engine::Delivery> run, engine::Emitter& out) override;
+  void save(boost::archive::binary_oarchive& archive) const override;
+  Result<> load(boost::archive::binary_iarchive& archive) override;
 
  private:
   void partition(const Changes& batch, engine::Emitter& out);
+  void release(const Refusals& refusals, engine::SliceId m_slice);
   cluster::Clustering& clustering_of(std::string_view channel);
 
   const Topology& topology_;
-  std::map<const ChannelOptions*, std::unique_ptr<cluster::Clustering>> clusterings_;  // unlisted channels share one
+  // Clients make up channels at will, so those that are not listed share one clustering, under the empty name.
+  std::map<std::string, std::unique_ptr<cluster::Clustering>> clusterings_;
 };
 
 }  // namespace streamhub::operators

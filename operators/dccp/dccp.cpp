@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "operators/access_point/placement.hpp"
+
 namespace streamhub::operators {
 namespace {
 
@@ -166,7 +168,7 @@ bool Dccp::emit_changes(Session& session, engine::Emitter& out) {
   batch->ticket = {index_, ++last_ticket_};
   batch->channel = session.hello().channel;
   rounds_under_way_[last_ticket_] = session.id();
-  out.anycast(Topology::ap, std::move(batch));
+  out.unicast(Topology::ap, placer_of(session.hello().channel).index, std::move(batch));
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "operators/matcher/matcher.hpp"
 
 #include "common/archive.hpp"
+#include "operators/access_point/placement.hpp"
 #include "operators/topology.hpp"
 
 namespace streamhub::operators {
@@ -44,6 +45,7 @@ void Matcher::write(std::span<const engine::Delivery> run, engine::Emitter& out)
       results->items.push_back({batch.ticket.number, change.id, partition_, apply(change, library)});
     }
     if (library.size() == 0) channels_.erase(batch.channel);
+    report_refusals(batch, *results, out);
     out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
   }
 }
