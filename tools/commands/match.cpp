@@ -102,7 +102,7 @@ class Match final : public Command {
             {
                 {"--subscriptions", &subscriptions_, R"(Lines of {"id": …, "filter": …})", "FILE", true},
                 {"--publications", &publications_, "Events as JSON Lines; - is stdin", "FILE", true},
-                {"--library", &library_, "The filtering library", "NAME"},
+                {"--library", &library_, "The filtering library: index, counting, linear or a plug-in's path", "NAME"},
                 {"--stats", &stats_, "Print counts and times instead"},
                 {"--config", &config_, "A TOML configuration, for its limits", "FILE"},
             }};

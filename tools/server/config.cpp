@@ -1,5 +1,6 @@
 #include "tools/server/config.hpp"
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <vector>
@@ -8,6 +9,7 @@
 #include <toml++/toml.h>
 
 #include "client/protocol/channel_name.hpp"
+#include "libfilter/plugin/shared_object.hpp"
 #include "operators/subscription_id.hpp"
 #include "tools/input/whole_text.hpp"
 #include "tools/server/quantities.hpp"
@@ -17,6 +19,7 @@ namespace {
 
 constexpr std::size_t largest_file = 4 * mebibyte;
 constexpr std::int64_t format_version = 1;
+constexpr std::uint16_t most_slices = 256;
 
 /// Takes one key's value, or says what was expected.
 using Setter = std::function<Result<>(const toml::node&)>;
@@ -55,17 +58,23 @@ Setter duration(Duration& target) {
   };
 }
 
-Setter name(std::string& target, const std::function<Result<>(std::string_view)>& exists) {
-  return [&target, exists](const toml::node& node) -> Result<> {
-    if (!node.is_string()) return bad_input("expected a name in quotes");
-    target = node.as_string()->get();
-    return exists(target);
-  };
+/// Paths are made canonical, so that two spellings of one file share an M operator.
+std::string beside(const std::filesystem::path& config_file, std::string_view path) {
+  const std::filesystem::path joined = "." / config_file.parent_path() / path;
+  std::error_code error;
+  const std::filesystem::path canonical = std::filesystem::weakly_canonical(joined, error);
+  return error ? joined : canonical;
 }
 
-template <typename T>
-Result<> success_of(const Result<T>& result) {
-  return result ? Result<>() : result.error();
+/// A built-in library or a plug-in. `make` tries it out, so that a mistake shows now and not at the first subscription.
+Setter library(std::string& target, const std::string& config_file, auto make) {
+  return [&target, &config_file, make](const toml::node& node) -> Result<> {
+    if (!node.is_string()) return bad_input("expected a name or a path in quotes");
+    target = node.as_string()->get();
+    if (plugin::is_path(target)) target = beside(config_file, target);
+    STREAMHUB_TRY(make(target));
+    return {};
+  };
 }
 
 class Reader {
@@ -73,6 +82,9 @@ class Reader {
   explicit Reader(std::string file) : file_(std::move(file)) {}
 
   Result<Config> read(const toml::table& document) {
+    // Keys are read in alphabetical order, and a clustering must be tried with the number that it will get.
+    partitions_ =
+        std::clamp<std::uint16_t>(document["slices"]["m"].value_or(config_.topology.slices.m), 1, most_slices);
     std::ignore = table(top_level())(document);
     const operators::DccpOptions& dccp = config_.dccp;
     const std::size_t needed = std::max(dccp.limits.event_size, dccp.limits.filter_size) + protocol::frame_overhead;
@@ -89,7 +101,6 @@ class Reader {
 
  private:
   Keys top_level() {
-    constexpr std::int64_t most_slices = 256;
     constexpr std::size_t largest_item = 256 * mebibyte;
     operators::SliceCounts& slices = config_.topology.slices;
     operators::DccpOptions& dccp = config_.dccp;
@@ -135,13 +146,15 @@ class Reader {
   }
 
   Result<> channels(const toml::node& node) {
+    const auto make_clustering = [this](const std::string& name) {
+      return cluster::make_clustering(name, partitions_);
+    };
     return each_key(node, [&](std::string_view channel_name, const toml::node& value) -> Result<> {
       STREAMHUB_TRY(protocol::check_channel_name(channel_name));
       operators::ChannelOptions& channel = config_.topology.channels[std::string(channel_name)];
       return table({
-          {"library", name(channel.library, [](auto library) { return success_of(filter::make_library(library)); })},
-          {"clustering",
-           name(channel.clustering, [](auto kind) { return success_of(cluster::make_clustering(kind, 1)); })},
+          {"library", library(channel.library, file_, [](const auto& name) { return filter::make_library(name); })},
+          {"clustering", library(channel.clustering, file_, make_clustering)},
       })(value);
     });
   }
@@ -174,6 +187,7 @@ class Reader {
 
   std::string file_;
   Config config_;
+  std::uint16_t partitions_ = 1;
   std::int64_t version_ = format_version;
   std::vector<std::string_view> path_;
   std::multimap<std::uint32_t, std::string> mistakes_;  // by line
