@@ -1,0 +1,1 @@
+"""Measures every figure of docs/benchmarks.md. Run it with ./dev bench."""

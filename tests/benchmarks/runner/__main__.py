@@ -1,0 +1,64 @@
+import argparse
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from . import docs
+from .processes import BenchError, say
+from .rig import FULL, QUICK, ROOT, Rig
+from .sections import SECTIONS
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description="Prints each section's tables, and draws its plots in build/bench. A missed target is no failure.",
+        epilog="sections:\n" + "\n".join(f"  {name:<13}{measure.__doc__}" for name, measure in SECTIONS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
+    parser.add_argument("--workloads", type=Path, metavar="DIR", help="use DIR/quotes and so on, not generated ones")
+    parser.add_argument("--no-peers", action="store_true", help="leave out a-tree and NATS")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--update-docs", action="store_true", help="write the results into docs/benchmarks.md")
+    mode.add_argument("--quick", action="store_true", help="try the benchmarks at sizes too small to mean anything")
+    arguments = parser.parse_intermixed_args()
+    for name in arguments.sections:
+        if name not in SECTIONS:
+            parser.error(f"there is no section {name!r}; choose from {', '.join(SECTIONS)}")
+    if arguments.workloads and not arguments.workloads.is_dir():
+        parser.error(f"{arguments.workloads} is not a folder")
+    return arguments
+
+
+def run_section(name: str, rig: Rig, update_docs: bool) -> bool:
+    """A failure is reported and leaves the docs as they were, so that the other sections can still run."""
+    say(f"measuring {name}")
+    start = time.monotonic()
+    try:
+        report = SECTIONS[name](rig)
+        print(f"## {name}\n\n{report.markdown()}\n", flush=True)
+        docs.write_plots(report, rig.output)
+        if update_docs:
+            docs.update(ROOT / "docs" / "benchmarks.md", name, report)
+    except (BenchError, OSError) as error:
+        say(f"{name} failed: {error}")
+        return False
+    say(f"{name} took {time.monotonic() - start:.0f} s")
+    return True
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory(prefix="streamhub-bench-") as scratch:
+        rig = Rig(QUICK if arguments.quick else FULL, Path(scratch), arguments.workloads, not arguments.no_peers)
+        passed = [run_section(name, rig, arguments.update_docs) for name in arguments.sections or SECTIONS]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
