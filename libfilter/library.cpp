@@ -9,6 +9,7 @@
 #include "libfilter/linear/linear_library.hpp"
 #include "libfilter/plugin/plugin_library.hpp"
 #include "libfilter/plugin/shared_object.hpp"
+#include "libfilter/stateful/stateful_library.hpp"
 
 namespace streamhub::filter {
 namespace {
@@ -20,7 +21,7 @@ struct BuiltIn {
 
 template <typename Scheme>
 std::unique_ptr<Library> make(const Limits& limits) {
-  return std::make_unique<Scheme>(limits);
+  return std::make_unique<StatefulLibrary>(std::make_unique<Scheme>(limits), limits);
 }
 
 constexpr std::array built_ins = {

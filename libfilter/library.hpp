@@ -42,7 +42,15 @@ class Library {
   [[nodiscard]] virtual std::size_t size() const = 0;
 
   /// Appends one list to `matches` for each event. A list holds each matching id once, in no particular order.
+  /// Stateful filters are left out.
   virtual void match(const EventBatch& events, Matches& matches) const = 0;
+
+  /// Whether some filter depends on earlier events. While one does, all events must go through `advance`, in order.
+  [[nodiscard]] virtual bool is_stateful() const { return false; }
+
+  /// Like `match`, with the stateful filters too, whose state moves on. The first `repeats` events have been here
+  /// before, and those filters pass over them.
+  virtual void advance(const EventBatch& events, std::size_t /*repeats*/, Matches& matches) { match(events, matches); }
 
   /// The whole state, as versioned and checksummed bytes.
   [[nodiscard]] virtual std::string snapshot() const = 0;

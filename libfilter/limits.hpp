@@ -7,12 +7,27 @@
 
 namespace streamhub {
 
+/// What a stateful filter may remember. The `[state]` configuration table sets the numbers.
+struct StateLimits {
+  std::size_t window = 100'000;
+  /// For each PER of a filter. The least recently used key makes room for a new one.
+  std::size_t keys = 10'000;
+  std::size_t key_size = 128;
+  /// For one filter, with every window and every table of keys full.
+  std::size_t size = 64 * mebibyte;
+  /// The lanes of publishing sessions in which one M slice can tell a resent publication.
+  std::size_t repeat_marks = 100'000;
+  /// The library is one of several that share the events, so it can keep no state at all.
+  bool replicated = false;
+};
+
 /// The largest filters and events that are accepted. The names are those of the `[limits]` configuration table.
 struct Limits {
   std::size_t filter_size = mebibyte;
   std::size_t event_size = mebibyte;
   /// Each parenthesis, NOT or sign of a filter is a level, and so is each object or array of an event.
   std::size_t nesting = 200;
+  StateLimits state{};
 
   /// Parsers recurse once per level, so `nesting` may not be set beyond what a thread's stack holds.
   static constexpr std::size_t deepest_nesting = 1000;

@@ -86,6 +86,8 @@ struct Evaluation {
     return result;
   }
 
+  Value operator()(const Average& average) const { return average.value; }
+
   Value operator()(const Comparison& comparison) const { return test(operand(0), comparison.relation, operand(1)); }
 
   Value operator()(const Between& between) const {

@@ -34,6 +34,12 @@ struct Arithmetic {
   std::string operators;
 };
 
+/// The operands are what is averaged and, after PER, the key.
+struct Average {
+  std::uint64_t window = 1;
+  Value value;  ///< Whoever keeps the window sets this before each evaluation.
+};
+
 enum class Relation : std::uint8_t { equal, not_equal, less, less_or_equal, greater, greater_or_equal };
 
 struct Comparison {
@@ -71,8 +77,8 @@ struct Or {};
 /// A parsed filter, or a part of one. Chains of AND, OR and arithmetic are single nodes with many operands, so the
 /// tree is only as deep as the filter is nested.
 struct Expression {
-  using Node =
-      std::variant<Constant, Attribute, Arithmetic, Comparison, Between, InList, InArray, Like, IsNull, Not, And, Or>;
+  using Node = std::variant<Constant, Attribute, Arithmetic, Average, Comparison, Between, InList, InArray, Like,
+                            IsNull, Not, And, Or>;
 
   Node node;
   std::vector<Expression> operands;

@@ -13,18 +13,24 @@ constexpr ArchiveFormat snapshot_format{"filter snapshot", 1};
 }  // namespace
 
 Result<> LanguageLibrary::add(SubscriptionId id, std::string_view filter) {
-  if (contains(id)) return bad_input("subscription {} exists already", static_cast<std::uint64_t>(id));
-  auto parsed = parse(filter, limits_);
-  if (!parsed) return parsed.error();
-  insert(id, filter, std::move(*parsed));
-  return {};
+  auto gate = parse(filter, limits_);
+  return gate ? add(id, filter, std::move(*gate)) : gate.error();
 }
 
 Result<> LanguageLibrary::replace(SubscriptionId id, std::string_view filter) {
-  auto parsed = parse(filter, limits_);
-  if (!parsed) return parsed.error();
+  auto gate = parse(filter, limits_);
+  return gate ? replace(id, filter, std::move(*gate)) : gate.error();
+}
+
+Result<> LanguageLibrary::add(SubscriptionId id, std::string_view filter, Expression&& gate) {
+  if (contains(id)) return bad_input("subscription {} exists already", static_cast<std::uint64_t>(id));
+  insert(id, filter, std::move(gate));
+  return {};
+}
+
+Result<> LanguageLibrary::replace(SubscriptionId id, std::string_view filter, Expression&& gate) {
   if (!remove(id)) return bad_input("there is no subscription {}", static_cast<std::uint64_t>(id));
-  insert(id, filter, std::move(*parsed));
+  insert(id, filter, std::move(gate));
   return {};
 }
 

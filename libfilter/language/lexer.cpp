@@ -131,6 +131,8 @@ Token take_token(std::string_view& rest) {
   return token;
 }
 
+bool Token::spells(std::string_view capitals) const { return std::ranges::equal(source, capitals, {}, upper); }
+
 std::string Token::unquoted() const {
   if (kind != Kind::text && kind != Kind::quoted_name) return std::string(source);
   std::string contents;

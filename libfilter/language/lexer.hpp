@@ -27,6 +27,9 @@ struct Token {
   std::string_view source;  ///< As written, with any quotes.
   std::string_view word;    ///< A symbol, or a keyword in capitals. Otherwise empty.
 
+  /// Whether this is an unquoted name that spells these capitals, in any case. For words that are not reserved.
+  [[nodiscard]] bool spells(std::string_view capitals) const;
+
   /// A name or a text without its quotes.
   [[nodiscard]] std::string unquoted() const;
 

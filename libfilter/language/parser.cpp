@@ -1,12 +1,16 @@
 // Recursive descent, one function per rule:
 //
+//   filter      = [disjunction] [EVERY count [PER attribute]]
 //   disjunction = conjunction {OR conjunction}
 //   conjunction = negation {AND negation}
 //   negation    = NOT negation | predicate
 //   predicate   = sum [relation sum | IS [NOT] NULL | [NOT] (BETWEEN sum AND sum | IN collection | LIKE pattern)]
 //   sum         = product {(+|-) product}
 //   product     = factor {(*|/) factor}
-//   factor      = literal | (+|-) factor | attribute | "(" disjunction ")"
+//   factor      = literal | (+|-) factor | attribute | average | "(" disjunction ")"
+//   average     = AVG "(" sum "," count [PER attribute] ")"
+//
+// AVG, EVERY and PER are not reserved. Each is recognised only where a name would be a mistake.
 
 #include "libfilter/language/parser.hpp"
 
@@ -57,11 +61,18 @@ class Parser {
  public:
   Parser(std::string_view filter, const Limits& limits) : rest_(filter), limits_(limits) { advance(); }
 
-  Expression filter() {
-    if (token_.kind == Token::Kind::end) return make(Constant(true));
-    Expression whole = condition(disjunction());
-    if (token_.kind != Token::Kind::end) expected("AND, OR or the end of the filter");
-    return whole;
+  ParsedFilter filter() {
+    const bool unconditional =
+        token_.kind == Token::Kind::end || (token_.spells("EVERY") && peek().kind == Token::Kind::number);
+    Expression whole = unconditional ? make(Constant(true)) : condition(disjunction());
+    std::optional<Every> every;
+    if (token_.spells("EVERY")) {
+      advance();
+      every = Every{count(), key()};
+    }
+    if (token_.kind != Token::Kind::end) expected(every ? "the end of the filter" : "AND, OR or the end of the filter");
+    if (!every && averages_ == 0) return {std::move(whole), nullptr};
+    return split(std::move(whole), std::move(every));
   }
 
  private:
@@ -150,6 +161,7 @@ class Parser {
   }
 
   Expression factor() {
+    if (token_.spells("AVG") && peek().word == "(") return average();
     if (at_name()) return attribute();
     if (std::optional<Constant> constant = literal()) return make(std::move(*constant));
     if (at_sign()) {
@@ -160,6 +172,33 @@ class Parser {
     Expression inner = nested(&Parser::disjunction);
     expect(")");
     return inner;
+  }
+
+  Expression average() {
+    const std::string_view place = advance().source;
+    const std::size_t before = averages_;
+    Expression averaged = nested(&Parser::sum);
+    if (averages_++ != before) throw Refusal{place, "an AVG cannot hold another"};
+    if (!accept(",")) expected("',' and the size of the window");
+    Expression all = make(Average{count(), {}}, std::move(averaged));
+    if (std::optional<Expression> per = key()) all.operands.push_back(std::move(*per));
+    expect(")");
+    return all;
+  }
+
+  std::uint64_t count() {
+    const Result<Value> number = token_.kind == Token::Kind::number ? token_.number(false) : Value();
+    if (!number) throw Refusal{token_.source, number.error().message};
+    if (number->integer() < 1) expected("a whole number of events, 1 or more");
+    advance();
+    return static_cast<std::uint64_t>(number->integer());
+  }
+
+  std::optional<Expression> key() {
+    if (!token_.spells("PER")) return std::nullopt;
+    advance();
+    if (!at_name()) expected("the name of an attribute");
+    return attribute();
   }
 
   Expression attribute() {
@@ -174,10 +213,7 @@ class Parser {
   std::optional<Constant> literal() {
     if (token_.kind == Token::Kind::text) return Constant(advance().unquoted());
     if (token_.word == "TRUE" || token_.word == "FALSE") return Constant(advance().word == "TRUE");
-    bool negative = false;
-    if (std::string_view ahead = rest_; at_sign() && take_token(ahead).kind == Token::Kind::number) {
-      negative = advance().word == "-";
-    }
+    const bool negative = at_sign() && peek().kind == Token::Kind::number && advance().word == "-";
     if (token_.kind != Token::Kind::number) return std::nullopt;
     const auto number = token_.number(negative);
     if (!number) throw Refusal{token_.source, number.error().message};
@@ -205,9 +241,8 @@ class Parser {
   /// Refuses what can never be true or false, where a condition must stand.
   [[nodiscard]] Expression condition(Expression expression) const {
     const auto* constant = expression.as<Constant>();
-    if (expression.as<Arithmetic>() != nullptr || (constant != nullptr && !constant->value().is_boolean())) {
-      expected("a comparison");
-    }
+    const bool calculated = expression.as<Arithmetic>() != nullptr || expression.as<Average>() != nullptr;
+    if (calculated || (constant != nullptr && !constant->value().is_boolean())) expected("a comparison");
     return expression;
   }
 
@@ -215,6 +250,11 @@ class Parser {
     return token_.kind == Token::Kind::name || token_.kind == Token::Kind::quoted_name;
   }
   [[nodiscard]] bool at_sign() const { return token_.word == "+" || token_.word == "-"; }
+
+  [[nodiscard]] Token peek() const {
+    std::string_view ahead = rest_;
+    return take_token(ahead);
+  }
 
   Token advance() { return std::exchange(token_, take_token(rest_)); }
 
@@ -238,6 +278,7 @@ class Parser {
   Limits limits_;
   Token token_;
   std::size_t depth_ = 0;
+  std::size_t averages_ = 0;
 };
 
 /// Columns count code points, from 1.
@@ -251,7 +292,7 @@ std::string place_after(std::string_view before) {
 
 }  // namespace
 
-Result<Expression> parse(std::string_view filter, const Limits& limits) {
+Result<ParsedFilter> parse_filter(std::string_view filter, const Limits& limits) {
   STREAMHUB_TRY(limits.admit_filter(filter.size()));
   if (!encoding::is_utf8(filter)) return bad_input("the filter is not UTF-8");
   try {
@@ -260,6 +301,12 @@ Result<Expression> parse(std::string_view filter, const Limits& limits) {
     const auto offset = static_cast<std::size_t>(refusal.token.data() - filter.data());
     return bad_input("{}: {}", place_after(filter.substr(0, offset)), refusal.message);
   }
+}
+
+Result<Expression> parse(std::string_view filter, const Limits& limits) {
+  auto parsed = parse_filter(filter, limits);
+  if (!parsed) return parsed.error();
+  return std::move(parsed->gate);
 }
 
 }  // namespace streamhub::filter

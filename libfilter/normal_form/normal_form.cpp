@@ -100,6 +100,7 @@ class Normaliser {
         [&](const Attribute& node) { return counted(predicates_.flag(node, outcome)); },
         [&](const Constant& node) { return NormalForm(node.value().boolean() == outcome ? 1 : 0); },
         [&](const Arithmetic&) { return NormalForm(); },
+        [&](const Average&) { return NormalForm(); },
     };
     return std::visit(cases, condition.node);
   }

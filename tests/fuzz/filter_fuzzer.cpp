@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
   Events events{"{}", R"({"a":1,"b":2.5,"s":"ab","t":true,"l":[1,"a"],"o":{"a":0}})",
                 R"({"a":"a","b":0,"s":"","t":false})", R"({"a":9007199254740993,"b":-1,"s":"é","l":[]})"};
   if (const std::string_view json = input.substr(filter.size()); Event::from_json(json)) events.add(json);
-  check(sorted_matches(*index, events) == sorted_matches(*linear, events), "the index agrees with linear");
+  check(sorted_advance(*index, events) == sorted_advance(*linear, events), "the index agrees with linear");
   check(index->remove({}), "what was added can be removed");
   return 0;
 }

@@ -29,15 +29,25 @@ class Events {
 
 using IdLists = std::vector<std::vector<std::uint64_t>>;
 
-inline IdLists sorted_matches(const filter::Library& library, const Events& events) {
-  filter::Matches matches;
-  library.match(events.batch(), matches);
+inline IdLists sorted_lists(const filter::Matches& matches) {
   IdLists lists(matches.size());
   for (std::size_t event = 0; event < matches.size(); ++event) {
     for (const filter::SubscriptionId id : matches[event]) lists[event].push_back(static_cast<std::uint64_t>(id));
     std::ranges::sort(lists[event]);
   }
   return lists;
+}
+
+inline IdLists sorted_matches(const filter::Library& library, const Events& events) {
+  filter::Matches matches;
+  library.match(events.batch(), matches);
+  return sorted_lists(matches);
+}
+
+inline IdLists sorted_advance(filter::Library& library, const Events& events, std::size_t repeats = 0) {
+  filter::Matches matches;
+  library.advance(events.batch(), repeats, matches);
+  return sorted_lists(matches);
 }
 
 }  // namespace streamhub
