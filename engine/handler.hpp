@@ -27,7 +27,8 @@ class Handler {
   Handler& operator=(const Handler&) = delete;
   virtual ~Handler() = default;
 
-  /// Called while other calls run, so it must go by the batch alone.
+  /// Called while reads run, but never while a write does, so it may look at state that only writes change. A whole
+  /// run is judged before it starts, so `write` must cope with a batch that one earlier in its run has made a read.
   [[nodiscard]] virtual Access access(const Delivery& /*delivery*/) const { return Access::write; }
 
   /// Whether earlier batches say how long this one will take. If not, it never runs on the gateway's thread. It is

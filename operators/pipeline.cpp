@@ -17,12 +17,14 @@ engine::Graph make_pipeline(const Topology& topology, const Limits& limits) {
   graph.connect(dccp, ap).value();
   graph.connect(ep, dccp).value();
 
+  Limits m_limits = limits;
+  m_limits.state.replicated = slices.m_replicas > 1;
   for (const std::string& library : topology.libraries()) {
     const std::size_t position = &library - topology.libraries().data();
     const auto m =
         graph.add_operator(position == 0 ? "m" : fmt::format("m.{}", position),
-                           static_cast<std::uint16_t>(slices.m * slices.m_replicas), [&, limits](SliceId slice) {
-                             return std::make_unique<Matcher>(topology.partition_of(slice), library, limits);
+                           static_cast<std::uint16_t>(slices.m * slices.m_replicas), [&, m_limits](SliceId slice) {
+                             return std::make_unique<Matcher>(topology.partition_of(slice), library, m_limits);
                            });
     graph.connect(ap, m).value();
     graph.connect(m, ep).value();

@@ -19,35 +19,67 @@ Result<> apply(const Change& change, filter::Library& library) {
 }  // namespace
 
 engine::Access Matcher::access(const engine::Delivery& delivery) const {
-  return delivery.as<Publications>() != nullptr ? engine::Access::read : engine::Access::write;
+  const auto* publications = delivery.as<Publications>();
+  const bool reads = publications != nullptr && !stateful_channels_.contains(publications->channel);
+  return reads ? engine::Access::read : engine::Access::write;
 }
 
 void Matcher::read(std::span<const engine::Delivery> run, engine::Emitter& out) const {
-  for (const engine::Delivery& delivery : run) {
-    const Publications& publications = *delivery.as<Publications>();
-    auto found = std::make_shared<PartialMatches>();
-    found->ticket = publications.ticket;
-    if (partition_ == 0) found->publications = delivery.share<Publications>();
-    if (const auto channel = channels_.find(publications.channel); channel != channels_.end()) {
-      found->matches.reserve(publications.events.size(), 0);
-      channel->second->match(publications.events, found->matches);
-    }
-    out.unicast(Topology::ep, static_cast<std::uint64_t>(publications.lane), std::move(found));
-  }
+  for (const engine::Delivery& delivery : run) match(delivery, out);
 }
 
 void Matcher::write(std::span<const engine::Delivery> run, engine::Emitter& out) {
   for (const engine::Delivery& delivery : run) {
-    const Changes& batch = *delivery.as<Changes>();
-    filter::Library& library = library_of(batch.channel);
-    auto results = std::make_shared<ChangeResults>();
-    for (const Change& change : batch.changes) {
-      results->items.push_back({batch.ticket.number, change.id, partition_, apply(change, library)});
+    if (const auto* changes = delivery.as<Changes>()) {
+      change(*changes, out);
+    } else if (access(delivery) == engine::Access::write) {
+      advance(delivery, out);
+    } else {
+      match(delivery, out);  // a change earlier in this run took the channel's last stateful filter away
     }
-    if (library.size() == 0) channels_.erase(batch.channel);
-    report_refusals(batch, *results, out);
-    out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
   }
+}
+
+void Matcher::match(const engine::Delivery& delivery, engine::Emitter& out) const {
+  const Publications& publications = *delivery.as<Publications>();
+  filter::Matches matches;
+  if (const auto channel = channels_.find(publications.channel); channel != channels_.end()) {
+    matches.reserve(publications.events.size(), 0);
+    channel->second->match(publications.events, matches);
+  }
+  forward(delivery, std::move(matches), out);
+}
+
+void Matcher::advance(const engine::Delivery& delivery, engine::Emitter& out) {
+  const Publications& publications = *delivery.as<Publications>();
+  filter::Matches matches;
+  channels_.at(publications.channel)->advance(publications.events, marks_.take(publications), matches);
+  forward(delivery, std::move(matches), out);
+}
+
+void Matcher::forward(const engine::Delivery& delivery, filter::Matches matches, engine::Emitter& out) const {
+  const auto& publications = static_cast<const Publications&>(*delivery.batch);
+  auto found = std::make_shared<PartialMatches>();
+  found->ticket = publications.ticket;
+  if (partition_ == 0) found->publications = delivery.share<Publications>();
+  found->matches = std::move(matches);
+  out.unicast(Topology::ep, static_cast<std::uint64_t>(publications.lane), std::move(found));
+}
+
+void Matcher::change(const Changes& batch, engine::Emitter& out) {
+  filter::Library& library = library_of(batch.channel);
+  auto results = std::make_shared<ChangeResults>();
+  for (const Change& change : batch.changes) {
+    results->items.push_back({batch.ticket.number, change.id, partition_, apply(change, library)});
+  }
+  if (library.is_stateful()) {
+    stateful_channels_.insert(batch.channel);
+  } else if (stateful_channels_.erase(batch.channel) > 0 && stateful_channels_.empty()) {
+    marks_ = LaneMarks(limits_.state.repeat_marks);
+  }
+  if (library.size() == 0) channels_.erase(batch.channel);
+  report_refusals(batch, *results, out);
+  out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
 }
 
 filter::Library& Matcher::library_of(const std::string& channel) {
@@ -59,13 +91,17 @@ filter::Library& Matcher::library_of(const std::string& channel) {
 void Matcher::save(OutputArchive& archive) const {
   archive << std::uint64_t{channels_.size()};
   for (const auto& [channel, library] : channels_) archive << channel << library->snapshot();
+  marks_.save(archive);
 }
 
 Result<> Matcher::load(InputArchive& archive) {
   for (auto count = streamhub::load<std::uint64_t>(archive); count > 0; --count) {
-    filter::Library& library = library_of(streamhub::load<std::string>(archive));
+    const auto channel = streamhub::load<std::string>(archive);
+    filter::Library& library = library_of(channel);
     STREAMHUB_TRY(library.restore(streamhub::load<std::string>(archive)));
+    if (library.is_stateful()) stateful_channels_.insert(channel);
   }
+  marks_.load(archive);
   return {};
 }
 

@@ -2,20 +2,23 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "engine/handler.hpp"
 #include "libfilter/library.hpp"
 #include "operators/batches.hpp"
+#include "operators/matcher/lane_marks.hpp"
 
 namespace streamhub::operators {
 
 /// The M operator. A slice holds one partition of the subscriptions, in one library per channel, and knows nothing of
-/// what a filter means. Matching only reads, so it runs on many threads.
+/// what a filter means. Matching only reads, so it runs on many threads. Only where a library holds stateful
+/// filters does matching write, and so run alone and in order.
 class Matcher final : public engine::Handler {
  public:
   Matcher(std::uint16_t partition, std::string library, const Limits& limits)
-      : partition_(partition), library_(std::move(library)), limits_(limits) {}
+      : partition_(partition), library_(std::move(library)), limits_(limits), marks_(limits.state.repeat_marks) {}
 
   [[nodiscard]] engine::Access access(const engine::Delivery& delivery) const override;
   void read(std::span<const engine::Delivery> run, engine::Emitter& out) const override;
@@ -27,12 +30,18 @@ class Matcher final : public engine::Handler {
   [[nodiscard]] std::size_t channels() const { return channels_.size(); }
 
  private:
+  void match(const engine::Delivery& delivery, engine::Emitter& out) const;
+  void advance(const engine::Delivery& delivery, engine::Emitter& out);
+  void forward(const engine::Delivery& delivery, filter::Matches matches, engine::Emitter& out) const;
+  void change(const Changes& batch, engine::Emitter& out);
   filter::Library& library_of(const std::string& channel);
 
   std::uint16_t partition_;
   std::string library_;
   Limits limits_;
   std::map<std::string, std::unique_ptr<filter::Library>> channels_;  // those that have subscriptions here
+  std::set<std::string> stateful_channels_;
+  LaneMarks marks_;
 };
 
 }  // namespace streamhub::operators
