@@ -17,7 +17,7 @@ namespace {
 /// Gathers events into batches, as the server does, and matches them.
 class Matching {
  public:
-  Matching(const filter::Library& library, const NamedFilters& named, Output* output)
+  Matching(filter::Library& library, const NamedFilters& named, Output* output)
       : library_(library), named_(named), output_(output) {}
 
   void add(EventView event) {
@@ -29,7 +29,7 @@ class Matching {
     if (batch_.size() == 0) return;
     matches_.clear();
     const Duration start = thread_cpu_time();
-    library_.match(batch_, matches_);
+    library_.advance(batch_, 0, matches_);
     cpu_time += thread_cpu_time() - start;
     publications += batch_.size();
     matches += matches_.all().size();
@@ -57,7 +57,7 @@ class Matching {
     std::ignore = output_->commit();
   }
 
-  const filter::Library& library_;
+  filter::Library& library_;
   const NamedFilters& named_;
   Output* output_;
   std::deque<std::string> storage_;

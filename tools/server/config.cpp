@@ -125,6 +125,13 @@ class Reader {
                        {"total_filter_size", size(dccp.total_filter_size, 1)},
                        {"repeat_marks", count(dccp.repeat_marks, 2, INT32_MAX)},
                    })},
+        {"state", table({
+                      {"window", count(dccp.limits.state.window, 1, INT32_MAX)},
+                      {"keys", count(dccp.limits.state.keys, 1, INT32_MAX)},
+                      {"key_size", size(dccp.limits.state.key_size, 1, largest_item)},
+                      {"size", size(dccp.limits.state.size, 0)},
+                      {"repeat_marks", count(dccp.limits.state.repeat_marks, 1, INT32_MAX)},
+                  })},
         {"publishers", table({
                            {"window", size(dccp.publisher_window, kibibyte, gibibyte)},
                            {"total_memory", size(dccp.total_publisher_memory, 0)},
