@@ -13,7 +13,7 @@ class WorkloadCommand final : public Command {
   Usage usage() override {
     return {"workload",
             "Write a benchmark's subscriptions and publications, and the number of their matches",
-            "streamhub workload quotes /tmp/quotes",
+            "streamhub workload quotes workloads/quotes",
             {
                 {"NAME", &name_, "quotes, ranges, targeting or boxes", "", true},
                 {"FOLDER", &folder_, "Gets subscriptions.jsonl, publications.jsonl and expected.txt", "", true},
