@@ -9,8 +9,8 @@
 #include "libfilter/matches.hpp"
 
 namespace boost::archive {
-class binary_iarchive;
-class binary_oarchive;
+class binary_iarchive;  // NOLINT(readability-identifier-naming): Boost's name
+class binary_oarchive;  // NOLINT(readability-identifier-naming): Boost's name
 }  // namespace boost::archive
 
 namespace streamhub::cluster {

@@ -43,9 +43,9 @@ bool CountingLibrary::remove(SubscriptionId id) {
 
 void CountingLibrary::match(const EventBatch& events, Matches& matches) const {
   // Each thread has its own, so that any number of them can match at once.
-  thread_local EventKeys keys;
-  thread_local Counters counters;
-  thread_local std::vector<Verdict> undecided;
+  static thread_local EventKeys keys;
+  static thread_local Counters counters;
+  static thread_local std::vector<Verdict> undecided;
 
   keys.begin_batch(vocabulary_, events);
   for (std::size_t event = 0; event < events.size(); ++event) {

@@ -68,7 +68,7 @@ BatchBridge::BatchBridge(const EventBatch& events) : events_(events), reported_(
 const std::vector<SubscriptionId>& BatchBridge::reported(std::size_t event) {
   std::vector<SubscriptionId>& ids = reported_[event];
   std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 

@@ -19,7 +19,9 @@ static const char* create(void** state, uint32_t partitions) {
   return partitions < 2 ? "needs two partitions" : NULL;
 }
 static void destroy(void* state) {}
-static uint32_t prefer(void* state, uint64_t id, const char* filter, size_t size, const uint64_t* sizes) { return last; }
+static uint32_t prefer(void* state, uint64_t id, const char* filter, size_t size, const uint64_t* sizes) {
+  return last;
+}
 static void snapshot(const void* state, void (*write)(void*, const void*, size_t), void* sink) {}
 static const char* restore(void* state, const char* bytes, size_t size) { return NULL; }
 const streamhub_cluster_plugin* streamhub_cluster_entry(void) {
@@ -76,9 +78,12 @@ def test_a_plugin_serves_its_channel_beside_two_built_in_libraries(streamhub, ne
         channels.counted = { library = "counting", clustering = "esp" }
     """)
     filters = {"places": ("0 0 5", "10 0 6"), "counted": ("x < 5", "x > 4"), "default": ("y = 4", "y < 1")}
-    subscribers = {name: streamhub.subscribe(server, "--channel", name, "--count", 3, *filters[name]) for name in filters}
+    subscribers = {
+        name: streamhub.subscribe(server, "--channel", name, "--count", 3, *filters[name]) for name in filters
+    }
+    events = [{"x": 3, "y": 4}, {"z": 1}, {"x": 4.5, "y": 0}, {"x": 12, "y": 0}]
     for name in filters:
-        streamhub.publish(server, [{"x": 3, "y": 4}, {"z": 1}, {"x": 4.5, "y": 0}, {"x": 12, "y": 0}], "--channel", name)
+        streamhub.publish(server, events, "--channel", name)
     assert [subscriber.wait() for subscriber in subscribers.values()] == [0, 0, 0]
     assert {name: [line["matched"] for line in subscribers[name].lines()] for name in filters} == {
         "places": [["1"], ["1", "2"], ["2"]],
@@ -106,9 +111,8 @@ def test_a_clustering_plugin_chooses_the_partition(streamhub):
     build(streamhub, LAST_PARTITION)
     server = streamhub.serve('slices.m = 3\nchannels.default.clustering = "./plugin.so"')
     subscriber = streamhub.subscribe(server, "--count", 1, *(f"n = {n}" for n in range(10)))
-    assert [one["id"] for one in streamhub.status(server)["slices"] if one["operator"] == "m" and one["batches_in"]] == [
-        "m:2"
-    ]
+    slices = streamhub.status(server)["slices"]
+    assert [one["id"] for one in slices if one["operator"] == "m" and one["batches_in"]] == ["m:2"]
     streamhub.publish(server, [{"n": 4}])
     assert subscriber.wait() == 0
     assert subscriber.lines() == [{"matched": ["5"], "event": {"n": 4}}]
@@ -130,7 +134,7 @@ MISMATCHES = {
     "filter gap": ("library", table("filter", '1, sizeof plugin, "name"'), "has no `create`"),
     "clustering gap": ("clustering", table("cluster", "1, sizeof plugin"), "has no `name`"),
     "clustering as filter": ("library", LAST_PARTITION, "this is a clustering plug-in, and a filtering one"),
-    "filter as clustering": ("clustering", table("filter", "1, 8"), "this is a filtering plug-in, and a clustering one"),
+    "filter as clustering": ("clustering", table("filter", "1, 8"), "this is a filtering plug-in, and a clustering"),
 }
 
 
