@@ -31,9 +31,9 @@ class Handler {
   /// run is judged before it starts, so `write` must cope with a batch that one earlier in its run has made a read.
   [[nodiscard]] virtual Access access(const Delivery& /*delivery*/) const { return Access::write; }
 
-  /// Whether earlier batches say how long this one will take. If not, it never runs on the gateway's thread. It is
-  /// called as `access` is.
-  [[nodiscard]] virtual bool is_predictable(const Delivery& /*delivery*/) const { return true; }
+  /// Batches of one class are expected to take a like time per byte. One of a class that has not been timed yet never
+  /// runs on the gateway's thread. It is called as `access` is.
+  [[nodiscard]] virtual std::uint64_t cost_class(const Delivery& /*delivery*/) const { return 0; }
 
   virtual void read(std::span<const Delivery> /*run*/, Emitter& /*out*/) const { abort_with("this slice only writes"); }
   virtual void write(std::span<const Delivery> /*run*/, Emitter& /*out*/) { abort_with("this slice only reads"); }

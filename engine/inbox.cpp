@@ -3,13 +3,16 @@
 namespace streamhub::engine {
 namespace {
 
-/// Work that has never been timed, or cannot be predicted, is taken to be long.
+/// Work that has never been timed is taken to be long.
 constexpr Duration unknown_cost = std::chrono::seconds(1);
 
 /// Handling a batch takes some time however small it is.
 constexpr std::size_t overhead_bytes = 256;
 
 constexpr double weight_of_newest = 0.25;
+
+/// With more kinds of work than this, all are timed afresh.
+constexpr std::size_t most_kinds = 1024;
 
 }  // namespace
 
@@ -21,22 +24,21 @@ void Inbox::push(Peer sender, Envelope envelope, Time now) {
 std::optional<Duration> Inbox::next_cost(const Handler& handler, bool take_data) const {
   if (writing_ || (control_.empty() && (data_.empty() || !take_data))) return std::nullopt;
   const Waiting& first = control_.empty() ? data_.front() : control_.front();
-  const Access access = handler.access(first.delivery);
-  if (access == Access::write && is_running()) return std::nullopt;
-  return handler.is_predictable(first.delivery) ? cost_of(access, first.bytes + overhead_bytes) : unknown_cost;
+  const Kind kind = kind_of(handler, first);
+  if (kind.first == Access::write && is_running()) return std::nullopt;
+  return cost_of(kind, first.bytes + overhead_bytes);
 }
 
 Task Inbox::start(Handler& handler, Duration target, Time now, Probe& probe) {
   std::deque<Waiting>& queue = control_.empty() ? data_ : control_;
-  Task task{.handler = &handler, .access = handler.access(queue.front().delivery)};
-  const bool predictable = handler.is_predictable(queue.front().delivery);
+  const Kind kind = kind_of(handler, queue.front());
+  Task task{.handler = &handler, .access = kind.first, .cost_class = kind.second};
   take(queue, task, now, probe);
-  while (!queue.empty() && handler.access(queue.front().delivery) == task.access &&
-         handler.is_predictable(queue.front().delivery) &&
-         cost_of(task.access, task.bytes + queue.front().bytes + overhead_bytes) <= target) {
+  while (!queue.empty() && kind_of(handler, queue.front()) == kind &&
+         cost_of(kind, task.bytes + queue.front().bytes + overhead_bytes) <= target) {
     take(queue, task, now, probe);
   }
-  task.estimate = predictable ? cost_of(task.access, task.bytes) : unknown_cost;
+  task.estimate = cost_of(kind, task.bytes);
   task.number = first_started_ + started_.size();
   started_.emplace_back();
   writing_ = task.access == Access::write;
@@ -65,8 +67,9 @@ void Inbox::take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe)
 
 void Inbox::finish(Task task, Duration busy) {
   const double measured = to_seconds(busy) / static_cast<double>(task.bytes);
-  std::optional<double>& average = seconds_per_byte_[static_cast<std::size_t>(task.access)];
-  average = average ? *average + (weight_of_newest * (measured - *average)) : measured;
+  if (seconds_per_byte_.size() > most_kinds) seconds_per_byte_.clear();
+  double& average = seconds_per_byte_.try_emplace({task.access, task.cost_class}, measured).first->second;
+  average += weight_of_newest * (measured - average);
   writing_ = false;
   started_[task.number - first_started_] = std::move(task);
 }
@@ -79,9 +82,9 @@ std::optional<Task> Inbox::release() {
   return task;
 }
 
-Duration Inbox::cost_of(Access access, std::size_t bytes) const {
-  const std::optional<double>& average = seconds_per_byte_[static_cast<std::size_t>(access)];
-  return average ? from_seconds(*average * static_cast<double>(bytes)) : unknown_cost;
+Duration Inbox::cost_of(Kind kind, std::size_t bytes) const {
+  const auto average = seconds_per_byte_.find(kind);
+  return average == seconds_per_byte_.end() ? unknown_cost : from_seconds(average->second * static_cast<double>(bytes));
 }
 
 }  // namespace streamhub::engine

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <optional>
@@ -47,7 +46,13 @@ class Inbox {
     Delivery delivery;
   };
 
-  [[nodiscard]] Duration cost_of(Access access, std::size_t bytes) const;
+  using Kind = std::pair<Access, std::uint64_t>;  // with the cost class
+
+  static Kind kind_of(const Handler& handler, const Waiting& waiting) {
+    return {handler.access(waiting.delivery), handler.cost_class(waiting.delivery)};
+  }
+
+  [[nodiscard]] Duration cost_of(Kind kind, std::size_t bytes) const;
   void take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe);
 
   std::deque<Waiting> control_;
@@ -57,7 +62,7 @@ class Inbox {
   std::deque<std::optional<Task>> started_;  // a task's place is filled when it finishes
   std::uint64_t first_started_ = 0;
   bool writing_ = false;
-  std::array<std::optional<double>, 2> seconds_per_byte_;  // by access
+  std::map<Kind, double> seconds_per_byte_;
 };
 
 }  // namespace streamhub::engine

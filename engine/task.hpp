@@ -19,6 +19,7 @@ struct Task {
   SliceId slice;
   Handler* handler = nullptr;
   Access access = Access::read;
+  std::uint64_t cost_class = 0;
   std::uint64_t number = 0;  ///< Its place among the slice's tasks.
   Duration estimate{};
   std::size_t bytes = 0;

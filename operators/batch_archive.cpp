@@ -26,7 +26,7 @@ Result<> load_batch(InputArchive& archive, Publications& batch) {
   batch.storage = std::make_shared<std::string>(load<std::string>(archive));
   for (std::string_view rest = *batch.storage; !rest.empty();) {
     const std::string_view event = rest.substr(0, load<std::uint32_t>(archive));
-    STREAMHUB_TRY(batch.events.add(event, Limits::widest()));
+    STREAMHUB_TRY(batch.add(event, Limits::widest()));
     rest.remove_prefix(event.size());
   }
   return {};

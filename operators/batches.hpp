@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -44,6 +45,12 @@ struct Publications final : engine::Batch {
   std::uint64_t first_sequence = 0;
   std::shared_ptr<const std::string> storage;  ///< Holds the bytes that `events` points into.
   EventBatch events;
+  std::size_t largest_event = 0;
+
+  Result<> add(std::string_view event, const Limits& limits) {
+    largest_event = std::max(largest_event, event.size());
+    return events.add(event, limits);
+  }
 
   [[nodiscard]] std::size_t size_bytes() const override { return events.size_bytes(); }
 };

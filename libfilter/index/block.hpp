@@ -35,7 +35,7 @@ class Block {
   static constexpr std::size_t most_columns = 48;
 
   /// Smaller blocks are sifted quickly enough, and would only pay for outlines in memory.
-  static constexpr std::size_t smallest_outlined = 1024;
+  static constexpr std::size_t smallest_outlined = 2048;
 
   void push_back(SubscriptionId id, const Member& member);
   void pop_back();

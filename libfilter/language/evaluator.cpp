@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "libfilter/language/lookups.hpp"
+
 namespace streamhub::filter {
 namespace {
 
@@ -66,15 +68,20 @@ Value calculate(const Value& left, char operation, const Value& right) {
 struct Evaluation {
   const EventBatch& events;
   std::size_t event;
+  Lookups& lookups;
   std::span<const Expression> operands;
 
-  [[nodiscard]] Value operand(std::size_t index) const { return evaluate(operands[index], events, event); }
+  [[nodiscard]] Value of(const Expression& expression) const {
+    return std::visit(Evaluation{events, event, lookups, expression.operands}, expression.node);
+  }
+
+  [[nodiscard]] Value operand(std::size_t index) const { return of(operands[index]); }
 
   Value operator()(const Constant& constant) const { return constant.value(); }
 
   Value operator()(const Attribute& attribute) const {
     Value value = events.find(event, attribute.name);
-    for (const std::string& member : attribute.members) value = value[member];
+    for (const std::string& member : attribute.members) value = lookups.member(value, member);
     return value;
   }
 
@@ -110,11 +117,7 @@ struct Evaluation {
     const Value wanted = operand(0);
     const Value array = operand(1);
     if (wanted.is_null() || array.is_null()) return unknown;
-    if (!array.is_array()) return false;
-    for (const Value& element : array.elements()) {
-      if (std::is_eq(compare(wanted, element))) return !in.negated;
-    }
-    return in.negated;
+    return array.is_array() && lookups.contains(array, wanted) != in.negated;
   }
 
   Value operator()(const Like& like) const {
@@ -146,7 +149,8 @@ struct Evaluation {
 }  // namespace
 
 Value evaluate(const Expression& expression, const EventBatch& events, std::size_t event) {
-  return std::visit(Evaluation{events, event, expression.operands}, expression.node);
+  Lookups lookups;
+  return Evaluation{events, event, lookups, {}}.of(expression);
 }
 
 }  // namespace streamhub::filter

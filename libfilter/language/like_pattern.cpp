@@ -45,12 +45,23 @@ Result<LikePattern> LikePattern::compile(std::string_view pattern, std::string_v
       piece += Piece::any;
     } else if (point != "%") {
       piece += point;
-    } else if (!piece.empty() || compiled.pieces_.empty()) {
+    } else if (compiled.pieces_.empty()) {
       compiled.pieces_.emplace_back(std::exchange(piece, {}));
+    } else {
+      compiled.add_floating(std::exchange(piece, {}));
     }
   }
   compiled.pieces_.emplace_back(std::move(piece));
   return compiled;
+}
+
+/// The _ at either end of a piece between two % only skip, so they become pieces of their own.
+void LikePattern::add_floating(const std::string& piece) {
+  const std::size_t first = std::min(piece.find_first_not_of(Piece::any), piece.size());
+  const std::size_t end = std::max(piece.find_last_not_of(Piece::any) + 1, first);
+  for (const std::string& part : {piece.substr(0, first), piece.substr(first, end - first), piece.substr(end)}) {
+    if (!part.empty()) pieces_.emplace_back(part);
+  }
 }
 
 bool LikePattern::matches(std::string_view text) const {
@@ -108,6 +119,7 @@ bool LikePattern::Piece::cut_from_end(std::string_view& text) const {
 
 bool LikePattern::Piece::cut_leftmost(std::string_view& text) const {
   if (text.size() < bytes_.size()) return false;
+  if (bytes_.front() == any) return cut_from_start(text);
   if (is_plain()) {
     const auto* found = static_cast<const char*>(memmem(text.data(), text.size(), bytes_.data(), bytes_.size()));
     if (found != nullptr) text.remove_prefix(static_cast<std::size_t>(found - text.data()) + bytes_.size());

@@ -62,6 +62,8 @@ class LikePattern {
     std::vector<Occurrence> occurrences_;  // sorted by point and word
   };
 
+  void add_floating(const std::string& piece);
+
   std::vector<Piece> pieces_;
 };
 

@@ -205,6 +205,7 @@ class Parser {
     Attribute path{advance().unquoted(), {}};
     while (accept(".")) {
       if (!at_name() && token_.kind != Token::Kind::keyword) expected("a name");
+      check_depth(path.members.size() + 2);
       path.members.push_back(advance().unquoted());
     }
     return make(std::move(path));
@@ -226,12 +227,15 @@ class Parser {
     return advance().unquoted();
   }
 
+  void check_depth(std::size_t depth) const {
+    if (depth <= limits_.nesting) return;
+    throw Refusal{token_.source,
+                  fmt::format("the filter is nested deeper than the limit of {} (limits.nesting)", limits_.nesting)};
+  }
+
   /// Steps over the token that opens a level, and parses what it holds.
   Expression nested(Rule rule) {
-    if (++depth_ > limits_.nesting) {
-      throw Refusal{token_.source,
-                    fmt::format("the filter is nested deeper than the limit of {} (limits.nesting)", limits_.nesting)};
-    }
+    check_depth(++depth_);
     advance();
     Expression inner = (this->*rule)();
     --depth_;

@@ -33,7 +33,7 @@ Result<> Intake::cut(Publications& batch) {
   const std::size_t end = std::min(frame.sizes.size(), events_cut_ + batch_events_);
   for (; events_cut_ < end && batch.events.size_bytes() < most_batch_bytes; bytes_cut_ += frame.sizes[events_cut_++]) {
     const std::string_view event(frame.events.data() + bytes_cut_, frame.sizes[events_cut_]);
-    if (const auto added = batch.events.add(event, options_.limits); !added) {
+    if (const auto added = batch.add(event, options_.limits); !added) {
       return added.error().at(fmt::format("publication {} of lane {}", frame.first_sequence + events_cut_,
                                           static_cast<std::uint32_t>(frame.lane)));
     }

@@ -187,7 +187,7 @@ bool Session::tick(Time now) {
     // The reader may itself be a publisher that waits for these confirmations. It spills until it has caught up.
     block_timed_out_ = true;
     ++context_.counters.block_timeouts;
-  } else if (phase_ == Phase::open && quiet >= options.heartbeat / 2 && urgent_.empty()) {
+  } else if (phase_ == Phase::open && quiet >= options.heartbeat * 3 / 4 && urgent_.empty()) {
     protocol::encode(urgent_, protocol::Heartbeat{});
   } else {
     return false;

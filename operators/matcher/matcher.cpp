@@ -1,11 +1,17 @@
 #include "operators/matcher/matcher.hpp"
 
+#include <bit>
+
+#include <boost/container_hash/hash.hpp>
+
 #include "common/archive.hpp"
 #include "operators/access_point/placement.hpp"
 #include "operators/topology.hpp"
 
 namespace streamhub::operators {
 namespace {
+
+constexpr std::size_t filter_bytes_per_class = 16 * kibibyte;
 
 Result<> apply(const Change& change, filter::Library& library) {
   if (!change.filter) {
@@ -22,6 +28,16 @@ engine::Access Matcher::access(const engine::Delivery& delivery) const {
   const auto* publications = delivery.as<Publications>();
   const bool reads = publications != nullptr && !stateful_channels_.contains(publications->channel);
   return reads ? engine::Access::read : engine::Access::write;
+}
+
+/// What matching costs depends on the channel, on how large the events are, and on the filters as they are now.
+std::uint64_t Matcher::cost_class(const engine::Delivery& delivery) const {
+  const auto* publications = delivery.as<Publications>();
+  if (publications == nullptr) return 0;
+  std::size_t hash = filter_bytes_written_ / filter_bytes_per_class;
+  boost::hash_combine(hash, publications->channel);
+  boost::hash_combine(hash, std::bit_width(publications->largest_event / kibibyte));
+  return hash;
 }
 
 void Matcher::read(std::span<const engine::Delivery> run, engine::Emitter& out) const {
@@ -70,6 +86,7 @@ void Matcher::change(const Changes& batch, engine::Emitter& out) {
   filter::Library& library = library_of(batch.channel);
   auto results = std::make_shared<ChangeResults>();
   for (const Change& change : batch.changes) {
+    if (change.filter) filter_bytes_written_ += change.filter->size();
     results->items.push_back({batch.ticket.number, change.id, partition_, apply(change, library)});
   }
   if (library.is_stateful()) {

@@ -21,6 +21,7 @@ class Matcher final : public engine::Handler {
       : partition_(partition), library_(std::move(library)), limits_(limits), marks_(limits.state.repeat_marks) {}
 
   [[nodiscard]] engine::Access access(const engine::Delivery& delivery) const override;
+  [[nodiscard]] std::uint64_t cost_class(const engine::Delivery& delivery) const override;
   void read(std::span<const engine::Delivery> run, engine::Emitter& out) const override;
   void write(std::span<const engine::Delivery> run, engine::Emitter& out) override;
   void save(boost::archive::binary_oarchive& archive) const override;
@@ -39,6 +40,7 @@ class Matcher final : public engine::Handler {
   std::uint16_t partition_;
   std::string library_;
   Limits limits_;
+  std::uint64_t filter_bytes_written_ = 0;
   std::map<std::string, std::unique_ptr<filter::Library>> channels_;  // those that have subscriptions here
   std::set<std::string> stateful_channels_;
   LaneMarks marks_;

@@ -25,7 +25,9 @@ def test_every_grid_delivers_the_same_and_uses_all_its_slices(streamhub, partiti
     alerts, events = workload()
     expected = {}
     for event in events:
-        if ids := {name for name, (symbol, low) in alerts.items() if event["symbol"] == symbol and event["price"] > low}:
+        if ids := {
+            name for name, (symbol, low) in alerts.items() if event["symbol"] == symbol and event["price"] > low
+        }:
             expected[event["n"]] = ids
 
     server = streamhub.serve(f"""

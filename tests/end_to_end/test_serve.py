@@ -1,4 +1,5 @@
 import json
+import pathlib
 import resource
 import signal
 import socket
@@ -12,7 +13,7 @@ def events_of(subscriber):
     return [line["event"] for line in subscriber.lines()]
 
 
-@pytest.mark.parametrize("library", ["index", "linear"])
+@pytest.mark.parametrize("library", ["index", "counting", "linear"])
 def test_an_event_reaches_exactly_the_matching_filters_unchanged(streamhub, library):
     server = streamhub.serve(f'[channels.default]\nlibrary = "{library}"\n')
     subscriber = streamhub.subscribe(server, "--count", 2, "quote.bid < 10", "'etf' IN tags")
@@ -20,7 +21,10 @@ def test_an_event_reaches_exactly_the_matching_filters_unchanged(streamhub, libr
     streamhub.publish(server, [{"quote": {"bid": 10}}, both])
     streamhub.run("pub", "--server", server.address, '{"tags": ["etf"]}')
     assert subscriber.wait() == 0
-    assert subscriber.lines() == [{"matched": ["1", "2"], "event": both}, {"matched": ["2"], "event": {"tags": ["etf"]}}]
+    assert subscriber.lines() == [
+        {"matched": ["1", "2"], "event": both},
+        {"matched": ["2"], "event": {"tags": ["etf"]}},
+    ]
 
 
 def test_order_is_kept_per_key_and_unordered_loses_nothing(streamhub):
@@ -30,7 +34,9 @@ def test_order_is_kept_per_key_and_unordered_loses_nothing(streamhub):
         subscriber = streamhub.subscribe(server, "--count", len(events), "")
         streamhub.publish(server, events, *flags)
         assert subscriber.wait() == 0
-        assert sorted(events_of(subscriber), key=lambda e, by=order: e[by]) == sorted(events, key=lambda e, by=order: e[by])
+        assert sorted(events_of(subscriber), key=lambda e, by=order: e[by]) == sorted(
+            events, key=lambda e, by=order: e[by]
+        )
 
 
 def test_a_bad_line_stops_pub_after_the_earlier_ones(streamhub):
@@ -108,7 +114,7 @@ def test_sub_ends_on_a_signal_when_idle_and_when_its_output_fails(streamhub):
     server = streamhub.serve()
     assert streamhub.subscribe(server, "").stop(signal.SIGINT) == 0
     assert streamhub.subscribe(server, "--idle", 0.1, "").wait() == 0
-    with open("/dev/full", "w") as full:
+    with pathlib.Path("/dev/full").open("w") as full:
         subscriber = streamhub.subscribe(server, "", stdout=full)
     streamhub.publish(server, [{}])
     assert subscriber.wait() == 1
@@ -133,7 +139,12 @@ def test_status_lists_the_slices(streamhub):
     streamhub.subscribe(server, "a = 1", "b = 2")
     status = streamhub.status(server)
     assert status["subscriptions"] == 2
-    assert [(s["id"], s["operator"]) for s in status["slices"]] == [("ap:0", "ap"), ("m:0", "m"), ("m:1", "m"), ("ep:0", "ep")]
+    assert [(s["id"], s["operator"]) for s in status["slices"]] == [
+        ("ap:0", "ap"),
+        ("m:0", "m"),
+        ("m:1", "m"),
+        ("ep:0", "ep"),
+    ]
     assert {s["host"] for s in status["slices"]} == {status["hosts"][0]["name"]}
     assert "m:1" in streamhub.run("status", "--server", server.address).stdout
 

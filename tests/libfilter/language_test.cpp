@@ -82,6 +82,20 @@ TEST(Language, InTakesListsAndArrays) {
       {"n IN (-1, 2, 'x')", "n NOT IN (1, 'x')", "'x' IN tags", "n IN tags", "'y' NOT IN tags", "1 NOT IN none"});
 }
 
+TEST(Language, LongFiltersLookIntoLargeArraysAndObjects) {
+  std::string members;
+  std::string elements;
+  std::string filter = "o.twice = 2";
+  for (int n = 0; n < 20'000; ++n) {
+    members += fmt::format(R"("k{0}":{0},)", n);
+    elements += fmt::format("{},", 2 * n);
+    filter += fmt::format(" AND o.k{0} = {0} AND {0} {1}IN l", n, n % 2 == 0 ? "" : "NOT ");
+  }
+  const std::string event = fmt::format(R"({{"o":{{"twice":1,{}"twice":2}},"l":[{}"x",null,[]]}})", members, elements);
+  EXPECT_EQ(truth(filter + " AND o.twice = 2 AND o.none IS NULL AND 'x' IN l AND 2.0 IN l AND o NOT IN l", event),
+            "true");
+}
+
 TEST(Language, AnErrorNamesTheColumnAndWhatWasExpected) {
   for (const auto& [filter, message] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"price >", "column 8: expected an attribute, a number or a text in single quotes, found the end"},
@@ -107,7 +121,7 @@ TEST(Language, AnErrorNamesTheColumnAndWhatWasExpected) {
 
 TEST(Language, IsAcceptedUpToEachLimitAndNoFurther) {
   EXPECT_EQ(truth(repeat("NOT (", 100) + "TRUE" + repeat(")", 100)), "true");
-  for (const std::string_view level : {"(", "NOT ", "-"}) {
+  for (const std::string_view level : {"(", "NOT ", "-", "a."}) {
     EXPECT_THAT(outcome(parse(repeat(level, 201) + "a")), HasSubstr("limits.nesting"));
   }
   constexpr std::size_t deepest = Limits::deepest_nesting;

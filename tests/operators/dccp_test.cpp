@@ -213,6 +213,31 @@ TEST(Dccp, DeliversWhatItAcceptedBeforeItShutsDown) {
   EXPECT_THAT(subscriber.failure, HasSubstr("shutting down"));
 }
 
+TEST(Pipeline, DoesNotTakeMatchingToBeQuickBecauseOtherMatchingWas) {
+  PipelineRig rig({}, {.slices = {.ap = 1, .m = 1, .ep = 1}});
+  RawClient usual(rig);
+  RawClient other(rig, {.channel = "other"});
+  std::uint64_t sequence = 0;
+  const auto runs_within_a_limit = [&](RawClient& client, std::uint64_t first, std::size_t padding) {
+    client.publish(first, 1, padding);
+    std::ignore = rig.exchange() && rig.start_task() && rig.finish_task();  // as far as M
+    std::optional<engine::Task> task = rig.host.start_task(rig.now, 100ms);
+    const bool started = task.has_value();
+    if (started) {
+      task->run();
+      rig.host.finish_task(std::move(*task), 1us, rig.now);
+    }
+    client.read_all();
+    return started;
+  };
+  EXPECT_FALSE(runs_within_a_limit(usual, ++sequence, 0));
+  EXPECT_TRUE(runs_within_a_limit(usual, ++sequence, 0));
+  EXPECT_FALSE(runs_within_a_limit(other, 1, 0));
+  EXPECT_FALSE(runs_within_a_limit(usual, ++sequence, 5000));
+  usual.subscribe(1, std::string(20'000, 'a'));
+  EXPECT_FALSE(runs_within_a_limit(usual, ++sequence, 0));
+}
+
 TEST(Pipeline, RestoresEverySliceInTheMiddleOfAJoin) {
   PipelineRig rig;
   RawClient client(rig);
