@@ -8,10 +8,13 @@
 namespace streamhub::filter::index {
 namespace {
 
-/// A column costs every event a bucket search and a bit vector. It pays once this many members test its feature,
-/// and at least one in `rarest_share`.
+/// A column costs every event a bucket search and a bit vector. It pays once enough members test its feature, and at
+/// least one in `rarest_share`. A block that needs only a few columns takes them for fewer, since they
+/// spare it nearly all checking of rows.
 constexpr std::size_t fewest_users = 16;
 constexpr std::size_t rarest_share = 32;
+constexpr std::size_t few_columns = 8;
+constexpr std::size_t fewest_users_of_few = 4;
 
 constexpr std::size_t vector_words = 8;
 
@@ -142,9 +145,12 @@ void Block::choose_columns() {
   for (const auto& [feature, count] : users) {
     // A column that exists counts double, so that one at the threshold does not come and go.
     const std::size_t merit = column_for(feature) != nullptr ? 2 * count : count;
-    if (merit >= std::max(fewest_users, size() / rarest_share)) wanted.emplace_back(merit, feature);
+    if (merit >= std::max(fewest_users_of_few, size() / rarest_share)) wanted.emplace_back(merit, feature);
   }
   std::ranges::sort(wanted, std::greater());
+  if (wanted.size() > few_columns || size() < 2 * fewest_users) {
+    std::erase_if(wanted, [](const auto& column) { return column.first < fewest_users; });
+  }
   wanted.resize(std::min(wanted.size(), most_columns));
   const auto feature_in = &std::pair<std::size_t, Feature>::second;
   std::ranges::sort(wanted, {}, feature_in);

@@ -1,5 +1,8 @@
 #include "operators/dccp/dispatcher.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace streamhub::operators {
 namespace {
 
@@ -8,6 +11,21 @@ constexpr std::size_t frame_target = 128 * kibibyte;
 /// Shares beyond this many give their memory back after each batch.
 constexpr std::size_t shares_kept = 1024;
 
+using Routes = std::array<const SubscriptionTable::Route*, 256>;
+
+/// Takes some ids off the front, and gives the routes of those that still exist. Routes lie all over the table, and
+/// in a loop this plain their cache misses overlap.
+std::span<const SubscriptionTable::Route* const> look_up(std::span<const SubscriptionId>& ids,
+                                                         const SubscriptionTable& table, Routes& storage) {
+  const std::size_t taken = std::min(ids.size(), storage.size());
+  std::size_t found = 0;
+  for (const SubscriptionId id : ids.first(taken)) {
+    if (const SubscriptionTable::Route* route = table.route(id)) storage[found++] = route;
+  }
+  ids = ids.subspan(taken);
+  return {storage.data(), found};
+}
+
 }  // namespace
 
 std::span<Session* const> Dispatcher::dispatch(const Notifications& batch, std::size_t repeats,
@@ -15,16 +33,17 @@ std::span<Session* const> Dispatcher::dispatch(const Notifications& batch, std::
   receivers_.clear();
   const EventBatch& events = batch.publications->events;
   for (std::size_t event = repeats; event < events.size(); ++event) {
-    for (const SubscriptionId id : batch.matches[event]) {
-      const SubscriptionTable::Route* route = table.route(id);
-      if (route == nullptr) continue;
-      Share& share = share_of(*route->session);
-      if (std::exchange(share.last_event, event) != event) {
-        share.events.push_back(events.event(event).bytes());
-        share.match_counts.push_back(0);
+    for (std::span<const SubscriptionId> ids = batch.matches[event]; !ids.empty();) {
+      Routes storage;
+      for (const SubscriptionTable::Route* route : look_up(ids, table, storage)) {
+        Share& share = share_of(*route->session);
+        if (std::exchange(share.last_event, event) != event) {
+          share.events.push_back(events.event(event).bytes());
+          share.match_counts.push_back(0);
+        }
+        ++share.match_counts.back();
+        share.subscriptions.push_back(route->number);
       }
-      ++share.match_counts.back();
-      share.subscriptions.push_back(route->number);
     }
   }
 
