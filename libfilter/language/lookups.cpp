@@ -12,7 +12,8 @@ constexpr int scans_before_sorting = 16;
 
 /// The container's items in order, or null while scanning it is the cheaper way.
 const auto* sorted(auto& known, std::string_view contents, const auto& items, auto before) {
-  auto* entry = contents.size() < large_bytes ? nullptr : &known[contents.data()];
+  const char* const place = contents.data();
+  auto* entry = contents.size() < large_bytes ? nullptr : &known[place];
   if (entry != nullptr && ++entry->lookups == scans_before_sorting) {
     for (const auto& item : items) entry->items.push_back(item);
     std::ranges::stable_sort(entry->items, before);

@@ -35,6 +35,9 @@ class Printer {
     };
   }
 
+  /// A connection that broke before any filter was active leaves no gap to say that it is back.
+  void on_subscribed() { away_ = false; }
+
   /// Whether anything was printed since the last call, or is being printed now. Being without a server is
   /// not idleness either.
   bool take_activity() { return active_.exchange(false) || printing_ || away_; }
@@ -167,6 +170,7 @@ class Sub final : public Command {
     auto client = Client::connect(std::move(*options));
     if (!client) return client.error();
     STREAMHUB_TRY(subscribe(*client, *named));
+    printer.on_subscribed();
 
     net::Timer timer(loop);
     if (idle_seconds_) stop_when_idle(loop, timer, printer, from_seconds(*idle_seconds_));
