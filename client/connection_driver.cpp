@@ -85,6 +85,9 @@ std::optional<protocol::Failure> ConnectionDriver::on_frame(std::string_view bod
   if (!message) return {{message.error()}};
   if (const auto* refusal = std::get_if<protocol::Failure>(&*message)) return *refusal;
   if (state_ == State::open) {
+    if (const auto* beat = std::get_if<protocol::Heartbeat>(&*message); beat != nullptr && beat->interval > 0s) {
+      watch(beat->interval, missed_heartbeats + 1);
+    }
     if (const auto handled = owner_.on_message(*message); !handled) return {{handled.error()}};
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 
 #include "common/result.hpp"
 #include "engine/emitter.hpp"
+#include "engine/probe.hpp"
 
 namespace boost::archive {
 class binary_iarchive;  // NOLINT(readability-identifier-naming)
@@ -37,6 +38,9 @@ class Handler {
 
   virtual void read(std::span<const Delivery> /*run*/, Emitter& /*out*/) const { abort_with("this slice only writes"); }
   virtual void write(std::span<const Delivery> /*run*/, Emitter& /*out*/) { abort_with("this slice only reads"); }
+
+  /// Called after each write, so it must be quick.
+  [[nodiscard]] virtual Holdings holdings() const { return {}; }
 
   /// A slice with state saves it, and loads it into a new handler. common/archive.hpp has the archives.
   virtual void save(boost::archive::binary_oarchive& /*archive*/) const {}

@@ -55,6 +55,7 @@ void Host::finish_task(Task task, Duration busy, Time now) {
   Slice& slice = at(task.slice);
   ++slice.probe.tasks;
   slice.probe.busy += busy;
+  if (task.access == Access::write) slice.probe.holdings = slice.handler->holdings();
   slice.inbox.finish(std::move(task), busy);
   while (std::optional<Task> done = slice.inbox.release()) {
     route(slice, done->output, now);

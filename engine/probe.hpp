@@ -6,6 +6,13 @@
 
 namespace streamhub::engine {
 
+/// What a slice's state amounts to.
+struct Holdings {
+  std::uint64_t items = 0;
+  std::uint64_t bytes = 0;      ///< An estimate of their memory.
+  std::uint64_t evictions = 0;  ///< What it has had to forget in order to stay bounded.
+};
+
 /// What a slice has done since it started. Rates are the differences between two readings.
 struct Probe {
   Duration busy{};
@@ -17,6 +24,7 @@ struct Probe {
   std::uint64_t bytes_out = 0;
   std::uint64_t credit_stalls = 0;  ///< Batches that had to wait for credit.
   std::uint64_t queued = 0;         ///< Batches waiting now.
+  Holdings holdings;
 };
 
 }  // namespace streamhub::engine

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "common/result.hpp"
 #include "common/text.hpp"
 
 namespace streamhub {
+
+/// What the stateful filters of several libraries have claimed between them, and what the limits have cost them.
+struct StateAccount {
+  std::size_t reserved = 0;
+  /// Keys that were forgotten to make room, or passed over for their length.
+  std::uint64_t keys_lost = 0;
+};
 
 /// What a stateful filter may remember. The `[state]` configuration table sets the numbers.
 struct StateLimits {
@@ -15,10 +23,14 @@ struct StateLimits {
   std::size_t key_size = 128;
   /// For one filter, with every window and every table of keys full.
   std::size_t size = 64 * mebibyte;
+  /// The same, for all filters of an account.
+  std::size_t total_size = 4 * gibibyte;
   /// The lanes of publishing sessions in which one M slice can tell a resent publication.
   std::size_t repeat_marks = 100'000;
   /// The library is one of several that share the events, so it can keep no state at all.
   bool replicated = false;
+  /// It must outlive the library. Without one, a library keeps its own.
+  StateAccount* account = nullptr;
 };
 
 /// The largest filters and events that are accepted. The names are those of the `[limits]` configuration table.

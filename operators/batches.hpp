@@ -69,9 +69,14 @@ struct PartialMatches final : engine::Batch {
 /// Publications, with the subscriptions of one DCCP that each matched.
 struct Notifications final : engine::Batch {
   std::shared_ptr<const Publications> publications;
-  filter::Matches matches;
+  /// An event's matches are its lists in all of these together. Each has some match.
+  std::vector<std::shared_ptr<const filter::Matches>> parts;
 
-  [[nodiscard]] std::size_t size_bytes() const override { return matches.size_bytes() + publications->size_bytes(); }
+  [[nodiscard]] std::size_t size_bytes() const override {
+    std::size_t bytes = publications->size_bytes();
+    for (const auto& part : parts) bytes += part->size_bytes();
+    return bytes;
+  }
 };
 
 template <typename Item>

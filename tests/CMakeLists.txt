@@ -28,7 +28,7 @@ if(STREAMHUB_BENCHMARKS)
   find_package(benchmark CONFIG REQUIRED)
   file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
   add_executable(streamhub_benchmarks ${sources})
-  target_link_libraries(streamhub_benchmarks PRIVATE streamhub::tools benchmark::benchmark)
+  target_link_libraries(streamhub_benchmarks PRIVATE streamhub_allocator streamhub::tools benchmark::benchmark)
 endif()
 
 if(STREAMHUB_FUZZERS)

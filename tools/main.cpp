@@ -3,7 +3,6 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "tools/cli/process.hpp"
 #include "tools/commands/commands.hpp"
 
 int main(int argc, char** argv) {
@@ -11,7 +10,6 @@ int main(int argc, char** argv) {
   // A closed pipe and a file size limit are errors of one write, and are reported there.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  keep_freed_memory_at_hand();
   spdlog::set_default_logger(spdlog::stderr_color_mt("streamhub"));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
 

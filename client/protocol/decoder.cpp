@@ -103,13 +103,11 @@ Result<ServerMessage> from_wire(wire::Notify& notify) {
       !adds_up(notify.match_counts(), static_cast<std::size_t>(notify.subscriptions_size()))) {
     return failure("the sizes or counts of a Notify do not add up");
   }
-  std::vector<Subscription> subscriptions(static_cast<std::size_t>(notify.subscriptions_size()));
-  std::ranges::transform(notify.subscriptions(), subscriptions.begin(),
-                         [](std::uint32_t id) { return Subscription{id}; });
+  const auto* const numbers = reinterpret_cast<const Subscription*>(notify.subscriptions().data());
   return {Notify{{notify.sizes().begin(), notify.sizes().end()},
                  std::move(*notify.mutable_events()),
                  {notify.match_counts().begin(), notify.match_counts().end()},
-                 std::move(subscriptions)}};
+                 {numbers, numbers + notify.subscriptions_size()}}};
 }
 
 Changed from_wire(const wire::Changed& reply) {
@@ -147,7 +145,7 @@ Result<ServerMessage> decode_server_message(std::string_view body) {
     case wire::ServerFrame::kChanged: return {from_wire(frame.changed())};
     case wire::ServerFrame::kStatus: return {Status{frame.status().request(), frame.status().json()}};
     case wire::ServerFrame::kFailure: return {from_wire(frame.failure())};
-    default: return {Heartbeat{}};
+    default: return {Heartbeat{milliseconds(frame.heartbeat().heartbeat_ms())}};
   }
 }
 

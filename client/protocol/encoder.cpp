@@ -1,3 +1,8 @@
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include <google/protobuf/wire_format_lite.h>
 #include <streamhub.pb.h>
 
 #include "client/protocol/codec.hpp"
@@ -8,6 +13,26 @@ namespace {
 
 void append(std::string& out, const google::protobuf::MessageLite& frame) {
   frame.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(net::append_frame(out, frame.ByteSizeLong())));
+}
+
+using google::protobuf::io::CodedOutputStream;
+
+/// With its tag and length, for a field number below 16.
+std::size_t field_size(std::size_t contents) { return 1 + CodedOutputStream::VarintSize64(contents) + contents; }
+
+void begin_field(std::string& out, int number, std::size_t contents) {
+  using Format = google::protobuf::internal::WireFormatLite;
+  std::array<std::uint8_t, 16> head{};
+  std::uint8_t* const length = Format::WriteTagToArray(number, Format::WIRETYPE_LENGTH_DELIMITED, head.data());
+  const std::uint8_t* const end = CodedOutputStream::WriteVarint64ToArray(contents, length);
+  out.append(reinterpret_cast<const char*>(head.data()), static_cast<std::size_t>(end - head.data()));
+}
+
+template <typename Number>
+void append_fixed32s(std::string& out, int number, std::span<const Number> numbers) {
+  static_assert(sizeof(Number) == 4 && std::endian::native == std::endian::little);
+  begin_field(out, number, numbers.size_bytes());
+  out.append(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
 }
 
 void fill(wire::Failure& out, const Failure& failure) {
@@ -80,27 +105,28 @@ void encode(std::string& out, const Welcome& message) {
   append(out, frame);
 }
 
+/// Most of what a server writes is this message. Going through the generated class would copy each event twice more.
 void encode(std::string& out, const NotifyView& message) {
-  static thread_local wire::ServerFrame frame;  // keeps its memory
-  wire::Notify& notify = *frame.mutable_notify();
-  notify.Clear();
-  std::string& events = *notify.mutable_events();
+  const std::size_t event_bytes = std::accumulate(message.sizes.begin(), message.sizes.end(), std::size_t{0});
+  const std::size_t body = field_size(message.sizes.size_bytes()) + field_size(event_bytes) +
+                           field_size(message.match_counts.size_bytes()) +
+                           field_size(message.subscriptions.size_bytes());
+  net::begin_frame(out, field_size(body));
+  begin_field(out, wire::ServerFrame::kNotifyFieldNumber, body);
+  append_fixed32s(out, wire::Notify::kSizesFieldNumber, message.sizes);
+
+  begin_field(out, wire::Notify::kEventsFieldNumber, event_bytes);
   std::string_view adjacent;  // events that lie next to each other are copied in one go
-  for (const std::string_view event : message.events) {
-    notify.add_sizes(static_cast<std::uint32_t>(event.size()));
-    if (event.data() == adjacent.data() + adjacent.size()) {
-      adjacent = {adjacent.data(), adjacent.size() + event.size()};
+  for (std::size_t index = 0; index < message.events.size(); ++index) {
+    if (message.events[index] == adjacent.data() + adjacent.size()) {
+      adjacent = {adjacent.data(), adjacent.size() + message.sizes[index]};
     } else {
-      events += std::exchange(adjacent, event);
+      out += std::exchange(adjacent, {message.events[index], message.sizes[index]});
     }
   }
-  events += adjacent;
-  notify.mutable_match_counts()->Add(message.match_counts.begin(), message.match_counts.end());
-  notify.mutable_subscriptions()->Reserve(static_cast<int>(message.subscriptions.size()));
-  for (const Subscription subscription : message.subscriptions) {
-    notify.mutable_subscriptions()->AddAlreadyReserved(static_cast<std::uint32_t>(subscription));
-  }
-  append(out, frame);
+  out += adjacent;
+  append_fixed32s(out, wire::Notify::kMatchCountsFieldNumber, message.match_counts);
+  append_fixed32s(out, wire::Notify::kSubscriptionsFieldNumber, message.subscriptions);
 }
 
 void encode(std::string& out, const Acknowledge& message) {
@@ -128,9 +154,9 @@ void encode(std::string& out, const Status& message) {
   append(out, frame);
 }
 
-void encode(std::string& out, const Heartbeat& /*message*/) {
+void encode(std::string& out, const Heartbeat& message) {
   wire::ServerFrame frame;
-  frame.mutable_heartbeat();
+  frame.mutable_heartbeat()->set_heartbeat_ms(static_cast<std::uint32_t>(message.interval.count()));
   append(out, frame);
 }
 

@@ -97,7 +97,8 @@ struct Notify {
 
 /// A Notify that is yet to be encoded, with its events where they lie.
 struct NotifyView {
-  std::span<const std::string_view> events;
+  std::span<const std::uint32_t> sizes;
+  std::span<const char* const> events;
   std::span<const std::uint32_t> match_counts;
   std::span<const Subscription> subscriptions;
 };
@@ -111,7 +112,10 @@ struct Status {
   std::string json;
 };
 
-struct Heartbeat {};
+struct Heartbeat {
+  std::chrono::milliseconds interval{};
+};
+
 struct Goodbye {};
 
 struct Failure {

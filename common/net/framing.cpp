@@ -17,11 +17,17 @@ std::size_t known_size(std::string_view start) {
 
 }  // namespace
 
-char* append_frame(std::string& out, std::size_t body_size) {
+void begin_frame(std::string& out, std::size_t body_size) {
   const std::size_t start = out.size();
-  out.resize(start + frame_header_size + body_size);
+  if (const std::size_t end = start + frame_header_size + body_size; end > out.capacity()) out.reserve(end);
+  out.resize(start + frame_header_size);
   boost::endian::store_big_u32(reinterpret_cast<unsigned char*>(&out[start]), static_cast<std::uint32_t>(body_size));
-  return &out[start + frame_header_size];
+}
+
+char* append_frame(std::string& out, std::size_t body_size) {
+  begin_frame(out, body_size);
+  out.resize(out.size() + body_size);
+  return out.data() + (out.size() - body_size);
 }
 
 Result<std::optional<std::string_view>> FrameReader::next(std::string_view& bytes, std::size_t size_limit) {

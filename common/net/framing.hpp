@@ -13,6 +13,9 @@ namespace streamhub::net {
 
 constexpr std::size_t frame_header_size = 4;
 
+/// Appends a frame's header. The caller appends the body, for which there is capacity.
+void begin_frame(std::string& out, std::size_t body_size);
+
 /// Appends a frame's header, and room for its body, which the caller fills in.
 char* append_frame(std::string& out, std::size_t body_size);
 

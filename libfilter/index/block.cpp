@@ -17,6 +17,7 @@ constexpr std::size_t few_columns = 8;
 constexpr std::size_t fewest_users_of_few = 4;
 
 constexpr std::size_t vector_words = 8;
+constexpr std::size_t rows_ahead = 8;
 
 std::size_t padded(std::size_t words) { return (words + vector_words - 1) / vector_words * vector_words; }
 
@@ -32,7 +33,8 @@ void Block::push_back(SubscriptionId id, const Member& member) {
   if (size() == unsettled_.size() * word_bits) resize(grown(unsettled_.size()));
   ids_.push_back(id);
   members_.push_back(member);
-  needs_.resize(padded(size()));
+  hints_.emplace_back();
+  if (!edges_.empty()) edges_.emplace_back();
   if (!outlines_.empty()) {
     outlines_.emplace_back();
     cores_.emplace_back();
@@ -42,13 +44,15 @@ void Block::push_back(SubscriptionId id, const Member& member) {
 
 void Block::pop_back() {
   toggle_columns(size() - 1);
+  set_settled(size() - 1, true);
   ids_.pop_back();
   members_.pop_back();
   if (!outlines_.empty()) {
     outlines_.pop_back();
     cores_.pop_back();
   }
-  needs_.resize(padded(size()));
+  hints_.pop_back();
+  if (!edges_.empty()) edges_.pop_back();
   if (unsettled_.size() > 1 && size() * 4 < unsettled_.size() * word_bits) resize(unsettled_.size() / 2);
   maintain();
 }
@@ -61,13 +65,9 @@ void Block::overwrite(std::size_t position, SubscriptionId id, const Member& mem
 }
 
 void Block::enter(std::size_t position) {
-  needs_[position] = 0;
-  for_each_clause(members_[position].row(), [&](Row clause) {
-    if (clause.front().first != keys::absent) needs_[position] |= signature_of(attribute_of(clause.front().feature));
-  });
   toggle_columns(position);
   mark_unsettled(position);
-  draw_outline(position);
+  draw_boxes(position);
   maintain();
 }
 
@@ -79,20 +79,55 @@ void Block::toggle_columns(std::size_t position) {
 
 void Block::mark_unsettled(std::size_t position) {
   bool settled = members_[position].inexact == 0 && members_[position].repeats == 0;
-  for_each_clause(members_[position].row(),
-                  [&](Row clause) { settled = settled && column_for(clause.front().feature) != nullptr; });
-  Word& word = unsettled_[position / word_bits];
-  const Word bit = Word{1} << (position % word_bits);
-  word = settled ? word & ~bit : word | bit;
+  Hints& hints = hints_[position] = {};
+  for_each_clause(members_[position].row(), [&](Row clause) {
+    if (column_for(clause.front().feature) != nullptr) return;
+    settled = false;
+    hints.offer(clause);
+  });
+  set_settled(position, settled);
 }
 
-/// With `only`, it redraws just that column's stretch.
+void Block::set_settled(std::size_t position, bool settled) {
+  if (is_settled(position) == settled) return;
+  unsettled_[position / word_bits] ^= Word{1} << (position % word_bits);
+  unsettled_count_ = settled ? unsettled_count_ - 1 : unsettled_count_ + 1;
+}
+
+/// For loops over all members, whose rows lie all over the heap.
+void Block::fetch_row(std::size_t position) const {
+  if (position >= size()) return;
+  const Row row = members_[position].row();
+  __builtin_prefetch(row.data());
+  __builtin_prefetch(row.data() + (row.size() / 2));
+  __builtin_prefetch(row.data() + row.size());
+}
+
+/// With `only`, it redraws just that column's part.
+void Block::draw_boxes(std::size_t position, const Column* only) {
+  if (!outlines_.empty()) draw_outline(position, only);
+  if (!edges_.empty()) draw_edges(position, only);
+}
+
+void Block::draw_edges(std::size_t position, const Column* only) {
+  Edges& edges = edges_[position];
+  if (only == nullptr) edges = {};
+  if (!is_settled(position)) edges.withhold();
+  for_each_clause(members_[position].row(), [&](Row clause) {
+    const Column* column = column_for(clause.front().feature);
+    if (column == nullptr || (only != nullptr && only != column)) return;
+    const auto lane = static_cast<std::size_t>(column - columns_.data());
+    edges.low[lane] = column->notch_of(clause.front().first);
+    edges.high[lane] = column->notch_of(clause.back().last);
+    if (clause.size() > 1) edges.withhold();
+  });
+}
+
 void Block::draw_outline(std::size_t position, const Column* only) {
-  if (outlines_.empty()) return;
   auto& outline = outlines_[position].stretches;
   auto& core = cores_[position].stretches;
   if (only == nullptr) outline = core = {};
-  bool has_core = ((unsettled_[position / word_bits] >> (position % word_bits)) & 1U) == 0;
+  bool has_core = is_settled(position);
   std::size_t slot = 0;
   for_each_clause(members_[position].row(), [&](Row clause) {
     const Column* column = column_for(clause.front().feature);
@@ -119,7 +154,8 @@ void Block::resize(std::size_t words) {
   };
   fit(ids_);
   fit(members_);
-  fit(needs_);
+  fit(hints_);
+  if (!edges_.empty()) fit(edges_);
   if (outlines_.empty()) return;
   fit(outlines_);
   fit(cores_);
@@ -132,14 +168,15 @@ void Block::maintain() {
   } else if (const auto stale = std::ranges::find_if(columns_, &Column::is_stale); stale != columns_.end()) {
     const std::vector<Column::User> users = users_of(stale->feature());
     *stale = Column(stale->feature(), users, unsettled_.size());
-    for (const Column::User& user : users) draw_outline(user.position, &*stale);
+    for (const Column::User& user : users) draw_boxes(user.position, &*stale);
   }
 }
 
 void Block::choose_columns() {
   boost::unordered_flat_map<Feature, std::size_t> users;
-  for (const Member& member : members_) {
-    for_each_clause(member.row(), [&](Row clause) { ++users[clause.front().feature]; });
+  for (std::size_t position = 0; position < size(); ++position) {
+    fetch_row(position + rows_ahead);
+    for_each_clause(members_[position].row(), [&](Row clause) { ++users[clause.front().feature]; });
   }
   std::vector<std::pair<std::size_t, Feature>> wanted;
   for (const auto& [feature, count] : users) {
@@ -154,8 +191,9 @@ void Block::choose_columns() {
   wanted.resize(std::min(wanted.size(), most_columns));
   const auto feature_in = &std::pair<std::size_t, Feature>::second;
   std::ranges::sort(wanted, {}, feature_in);
-  const bool outlined = size() >= smallest_outlined;
-  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature) && outlined != outlines_.empty()) return;
+  const bool boxed = size() >= smallest_boxed;
+  const bool was_boxed = !outlines_.empty() || !edges_.empty();
+  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature) && boxed == was_boxed) return;
 
   std::vector<Column> chosen;
   chosen.reserve(wanted.size());
@@ -165,17 +203,20 @@ void Block::choose_columns() {
                                          : Column(feature, users_of(feature), unsettled_.size()));
   }
   columns_ = std::move(chosen);
-  outlines_ = std::vector<Outline>(outlined ? size() : 0);
+  edges_ = std::vector<Edges>(boxed && columns_.size() <= Edges::most_columns ? size() : 0);
+  outlines_ = std::vector<Outline>(boxed && edges_.empty() ? size() : 0);
   cores_ = std::vector<Outline>(outlines_.size());
   for (std::size_t position = 0; position < size(); ++position) {
+    fetch_row(position + rows_ahead);
     mark_unsettled(position);
-    draw_outline(position);
+    draw_boxes(position);
   }
 }
 
 std::vector<Column::User> Block::users_of(Feature feature) const {
   std::vector<Column::User> users;
   for (std::size_t position = 0; position < size(); ++position) {
+    fetch_row(position + rows_ahead);
     const Row row = members_[position].row();
     const auto first = std::ranges::lower_bound(row, feature, {}, &Test::feature);
     if (first != row.end() && first->feature == feature) users.push_back({position, {first, first->ranges}});

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "libfilter/index/column.hpp"
+#include "libfilter/index/edges.hpp"
+#include "libfilter/index/hints.hpp"
 #include "libfilter/index/outline.hpp"
 #include "libfilter/matches.hpp"
 
@@ -34,8 +36,8 @@ class Block {
   static constexpr std::size_t capacity = 8192;
   static constexpr std::size_t most_columns = 48;
 
-  /// Smaller blocks are sifted quickly enough, and would only pay for outlines in memory.
-  static constexpr std::size_t smallest_outlined = 2048;
+  /// Smaller blocks are sifted quickly enough, and would only pay for boxes in memory.
+  static constexpr std::size_t smallest_boxed = 2048;
 
   void push_back(SubscriptionId id, const Member& member);
   void pop_back();
@@ -46,22 +48,32 @@ class Block {
   [[nodiscard]] std::span<const Member> members() const { return members_; }
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
 
-  /// For each member, the attributes that an event must have. It is padded to whole vectors.
-  [[nodiscard]] std::span<const Signature> needs() const { return needs_; }
+  [[nodiscard]] std::span<const Hints> hints() const { return hints_; }
 
   /// The members that the columns alone cannot accept. Every bit vector of the block has this size.
   [[nodiscard]] std::span<const Word> unsettled() const { return unsettled_; }
+  [[nodiscard]] std::size_t unsettled_count() const { return unsettled_count_; }
+  [[nodiscard]] bool is_settled(std::size_t position) const {
+    return ((unsettled_[position / word_bits] >> (position % word_bits)) & 1U) == 0;
+  }
 
-  /// For each member, a box around all events that it may match, and one inside those that it surely does. A small
-  /// block has neither.
+  /// For each member, a box around all events that it may match, and one inside those that it surely does. Only a
+  /// large block with many columns has them.
   [[nodiscard]] std::span<const Outline> outlines() const { return outlines_; }
   [[nodiscard]] std::span<const Outline> cores() const { return cores_; }
+
+  /// A large block with few columns has these instead.
+  [[nodiscard]] std::span<const Edges> edges() const { return edges_; }
 
  private:
   void enter(std::size_t position);
   void toggle_columns(std::size_t position);
   void mark_unsettled(std::size_t position);
-  void draw_outline(std::size_t position, const Column* only = nullptr);
+  void set_settled(std::size_t position, bool settled);
+  void fetch_row(std::size_t position) const;
+  void draw_boxes(std::size_t position, const Column* only = nullptr);
+  void draw_outline(std::size_t position, const Column* only);
+  void draw_edges(std::size_t position, const Column* only);
   void resize(std::size_t words);
   void maintain();
   void choose_columns();
@@ -71,10 +83,12 @@ class Block {
   std::vector<SubscriptionId> ids_;
   std::vector<Column> columns_;  // sorted by feature
   std::vector<Word> unsettled_;
-  std::vector<Signature> needs_;
+  std::size_t unsettled_count_ = 0;
+  std::vector<Hints> hints_;
   std::vector<Member> members_;
   std::vector<Outline> outlines_;
   std::vector<Outline> cores_;
+  std::vector<Edges> edges_;
   std::size_t changes_ = 0;  // since the columns were last chosen
 };
 

@@ -61,8 +61,6 @@ std::size_t Column::bucket_of(Key key) const {
   return bucket;
 }
 
-Key Column::start_of(std::size_t bucket) const { return bucket < most_buckets ? starts_[bucket] : largest_key; }
-
 Column::Buckets Column::covered_by(const Test& range, Buckets touched) const {
   return {touched.first + (range.first == starts_[touched.first] ? 0 : 1),
           touched.end - (range.last + 1 == start_of(touched.end) ? 0 : 1)};
@@ -80,9 +78,9 @@ void Column::toggle(const User& user) {
   }
   Word* const word = &bits_[user.position / word_bits];
   const Word bit = Word{1} << (user.position % word_bits);
-  const auto flip = [&](Word buckets, std::size_t vector) {
+  const auto flip = [&, words = words_](Word buckets, std::size_t vector) {
     for (; buckets != 0; buckets &= buckets - 1) {
-      word[((static_cast<std::size_t>(std::countr_zero(buckets)) * 2) + vector) * words_] ^= bit;
+      word[((static_cast<std::size_t>(std::countr_zero(buckets)) * 2) + vector) * words] ^= bit;
     }
   };
   flip(bits_of({0, buckets_}) & ~touched, 0);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -34,6 +37,11 @@ class Column {
     std::size_t end = 0;
   };
 
+  /// A place on a scale that divides each bucket about a thousand times. A larger key never has a lower notch, and no
+  /// key has the least or the greatest value of the type.
+  using Notch = std::uint16_t;
+  static constexpr Notch first_notch = 1;
+
   /// Cuts the buckets so that each holds a like share of these users' bounds. `words` is the size of a bit vector.
   Column(Feature feature, std::span<const User> users, std::size_t words);
 
@@ -43,6 +51,15 @@ class Column {
   /// The buckets that hold any of these keys, and those of them that hold no others.
   [[nodiscard]] Buckets touched_by(Key first, Key last) const { return {bucket_of(first), bucket_of(last) + 1}; }
   [[nodiscard]] Buckets covered_by(const Test& range, Buckets touched) const;
+
+  [[nodiscard]] Notch notch_of(Key key) const { return notch_in(bucket_of(key), key); }
+  [[nodiscard]] Notch notch_in(std::size_t bucket, Key key) const {
+    constexpr unsigned bits = 10;
+    constexpr Key per_bucket = (1U << bits) - 1;
+    const auto shift = std::bit_width((start_of(bucket + 1) - starts_[bucket]) >> bits);
+    return static_cast<Notch>(first_notch + (bucket * per_bucket) +
+                              std::min((key - starts_[bucket]) >> shift, per_bucket - 1));
+  }
 
   void resize(std::size_t words);
 
@@ -63,7 +80,9 @@ class Column {
 
   void cut(std::span<const User> users);
   [[nodiscard]] std::size_t bucket_of(Key key) const;
-  [[nodiscard]] Key start_of(std::size_t bucket) const;
+  [[nodiscard]] Key start_of(std::size_t bucket) const {
+    return bucket < most_buckets ? starts_[bucket] : std::numeric_limits<Key>::max();
+  }
 
   Feature feature_;
   std::uint32_t buckets_ = 1;

@@ -59,7 +59,7 @@ void Search::visit_small_cells(const Group& group) {
   auto kept = visitors_.begin();
   for (const auto& visitor : visitors_) {
     const auto& blocks = visitor.first->blocks;
-    if (blocks.size() == 1 && blocks.front().size() < Block::smallest_outlined) {
+    if (blocks.size() == 1 && blocks.front().size() < Block::smallest_boxed) {
       visit(blocks.front(), visitor.second, group);
     } else {
       *kept++ = visitor;
@@ -87,6 +87,12 @@ void Search::visit_large_cells(const Group& group) {
 }
 
 void Search::visit(const Block& block, std::uint32_t event, const Group& group) {
+  // Filters that ask for nothing but their anchor, as topics do.
+  if (block.columns().empty() && block.unsettled_count() == 0) {
+    Buffer<SubscriptionId>& accepted = findings_.accepted[event];
+    for (const SubscriptionId id : block.ids()) accepted.push_back(id);
+    return;
+  }
   visits_.push_back({&block, event});
   if (visits_.size() == visits_per_round) finish_visits(group);
 }

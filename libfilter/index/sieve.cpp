@@ -13,19 +13,24 @@
 #include <hwy/highway.h>
 
 #include "libfilter/index/bucket_search-inl.hpp"
+#include "libfilter/index/positions-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace streamhub::filter::index::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
 namespace {
 
-constexpr std::size_t most_words = Block::capacity / word_bits;
-constexpr std::size_t words_per_line = 8;
+constexpr std::size_t line_size = 64;
 
-using BitVector = std::array<Word, most_words>;
-using Vectors = std::array<const Word*, Block::most_columns>;
 
-/// Checking one member's row takes about as long as reading this many words of bit vectors.
-constexpr std::size_t words_per_check = 64;
+/// What a visit carries from stage to stage.
+struct Progress {
+  std::array<const Word*, Block::most_columns> vectors;
+  Edges::Point notches;
+};
+
+/// Checking one member's row, or its edges, takes about as long as reading this many words of bit vectors.
+constexpr std::size_t words_per_row_check = 64;
+constexpr std::size_t words_per_edge_check = 8;
 
 /// ORs the words from `offset` on of every vector.
 HWY_INLINE void unite(std::span<const Word* const> vectors, std::size_t offset, std::size_t words, Word* out) {
@@ -49,55 +54,6 @@ HWY_INLINE void unite(std::span<const Word* const> vectors, std::size_t offset, 
   }
 }
 
-/// The positions of the set bits of a vector. Loops that end unpredictably cost more than wasted steps, so empty words
-/// are sorted out without a branch, and bits are taken four at a time.
-class Positions {
- public:
-  HWY_INLINE std::span<const std::uint32_t> of(const BitVector& bits, std::size_t words) {
-    std::array<std::uint32_t, most_words> occupied;
-    std::size_t count = 0;
-    for (std::uint32_t word = 0; word < words; ++word) {
-      occupied[count] = word;
-      count += bits[word] != 0 ? 1U : 0U;
-    }
-    std::uint32_t* end = positions_.data();
-    for (const std::uint32_t word : std::span(occupied).first(count)) {
-      Word rest = bits[word];
-      std::uint32_t* out = std::exchange(end, end + hwy::PopCount(rest));
-      const auto take = [&]() HWY_ATTR {
-        *out++ = (word * word_bits) + hwy::Num0BitsBelowLS1Bit_Nonzero64(rest | (Word{1} << (word_bits - 1)));
-        rest &= rest - 1;
-      };
-      while (out < end) {
-        take();
-        take();
-        take();
-        take();
-      }
-    }
-    return {positions_.data(), end};
-  }
-
- private:
-  std::array<std::uint32_t, Block::capacity + 4> positions_;
-};
-
-/// Clears the members that need an attribute which the event lacks.
-HWY_INLINE void keep_satisfiable(const Block& block, Signature has, BitVector& bits) {
-  const hn::CappedTag<Signature, 8> tag;
-  const auto lacks = hn::Set(tag, ~has);
-  const std::span<const Signature> needs = block.needs();
-  for (std::size_t first = 0; first < needs.size(); first += word_bits) {
-    Word kept = 0;
-    for (std::size_t bit = 0; bit < word_bits && first + bit < needs.size(); bit += hn::Lanes(tag)) {
-      std::array<std::uint8_t, 8> mask{};
-      hn::StoreMaskBits(tag, hn::Eq(hn::And(hn::LoadU(tag, &needs[first + bit]), lacks), hn::Zero(tag)), mask.data());
-      kept |= Word{mask[0]} << bit;
-    }
-    bits[first / word_bits] &= kept;
-  }
-}
-
 /// A visit goes through stages, each of which asks for the memory that the next will read. Several visits are under
 /// way at once, so their cache misses overlap.
 class Sieve {
@@ -106,28 +62,32 @@ class Sieve {
 
   HWY_INLINE void run(std::span<const Visit> visits) {
     const auto stage = [&](std::size_t step, std::size_t delay, auto work) HWY_ATTR {
-      if (step - delay < visits.size()) work(visits[step - delay], vectors_[(step - delay) % vectors_.size()]);
+      if (step - delay < visits.size()) work(visits[step - delay], progress_[(step - delay) % progress_.size()]);
     };
     for (std::size_t step = 0; step < visits.size() + 4; ++step) {
-      stage(step, 0, [](Visit visit, Vectors&) HWY_ATTR { fetch(visit.block, sizeof(Block)); });
-      stage(step, 1, [](Visit visit, Vectors&) HWY_ATTR {
-        for (const Column& column : visit.block->columns()) __builtin_prefetch(&column);
+      stage(step, 0, [](Visit visit, Progress&) HWY_ATTR { fetch(visit.block, sizeof(Block)); });
+      stage(step, 1, [](Visit visit, Progress&) HWY_ATTR {
+        for (const Column& column : visit.block->columns()) {
+          __builtin_prefetch(&column);
+          __builtin_prefetch(column.pivots());
+        }
       });
-      stage(step, 2, [&](Visit visit, Vectors& vectors) HWY_ATTR { find_groups(visit, vectors); });
-      stage(step, 3, [&](Visit visit, Vectors& vectors) HWY_ATTR { find_buckets(visit, vectors); });
-      stage(step, 4, [&](Visit visit, Vectors& vectors) HWY_ATTR { decide(visit, vectors); });
+      stage(step, 2, [&](Visit visit, Progress& progress) HWY_ATTR { find_groups(visit, progress); });
+      stage(step, 3, [&](Visit visit, Progress& progress) HWY_ATTR { find_buckets(visit, progress); });
+      stage(step, 4, [&](Visit visit, Progress& progress) HWY_ATTR { decide(visit, progress); });
     }
   }
 
  private:
   static HWY_INLINE void fetch(const void* start, std::size_t bytes) {
-    for (std::size_t offset = 0; offset < bytes; offset += 64)
-      __builtin_prefetch(static_cast<const char*>(start) + offset);
+    const auto* const first = static_cast<const char*>(start);
+    for (std::size_t offset = 0; offset < bytes; offset += line_size) __builtin_prefetch(first + offset);
+    __builtin_prefetch(first + bytes - 1);
   }
 
   /// Leaves, for each column, the eight bucket starts among which the event's key lies.
-  HWY_INLINE void find_groups(Visit visit, Vectors& groups) const {
-    const Key** group = groups.data();
+  HWY_INLINE void find_groups(Visit visit, Progress& progress) const {
+    const Key** group = progress.vectors.data();
     for (const Column& column : visit.block->columns()) {
       *group = group_of(column, events_[visit.event][column.feature()]);
       __builtin_prefetch(*group++);
@@ -135,21 +95,29 @@ class Sieve {
   }
 
   /// Turns each group into the bucket's bit vectors. The processor follows long ones by itself.
-  HWY_INLINE void find_buckets(Visit visit, Vectors& vectors) const {
+  HWY_INLINE void find_buckets(Visit visit, Progress& progress) const {
     const Block& block = *visit.block;
-    const Word** vector = vectors.data();
-    for (const Column& column : block.columns()) {
-      *vector = column.rejections(bucket_in(column, *vector, events_[visit.event][column.feature()]));
-      fetch(*vector++, std::min(2 * block.unsettled().size(), 2 * words_per_line) * sizeof(Word));
+    progress.notches.fill(Column::first_notch);
+    for (std::size_t number = 0; const Column& column : block.columns()) {
+      const Key key = events_[visit.event][column.feature()];
+      const Word*& vector = progress.vectors[number];
+      const std::size_t bucket = bucket_in(column, vector, key);
+      vector = column.rejections(bucket);
+      fetch(vector, std::min(2 * block.unsettled().size_bytes(), 3 * line_size));
+      if (!block.edges().empty()) progress.notches[number] = column.notch_in(bucket, key);
+      ++number;
     }
     __builtin_prefetch(block.unsettled().data());
-    __builtin_prefetch(block.needs().data());
-    __builtin_prefetch(block.ids().data());
+    if (block.unsettled_count() * 2 > block.size()) {
+      fetch(block.hints().data(), std::min(block.hints().size_bytes(), 4 * line_size));
+    } else {
+      fetch(block.ids().data(), std::min(block.ids().size_bytes(), 16 * line_size));
+    }
   }
 
-  HWY_INLINE void decide(Visit visit, const Vectors& all_vectors) {
+  HWY_INLINE void decide(Visit visit, const Progress& progress) {
     const Block& block = *visit.block;
-    const auto vectors = std::span(all_vectors).first(block.columns().size());
+    const auto vectors = std::span(progress.vectors).first(block.columns().size());
     const std::size_t words = (block.size() + word_bits - 1) / word_bits;
     BitVector survivors;
     unite(vectors, 0, words, survivors.data());
@@ -159,34 +127,68 @@ class Sieve {
     if (count == 0) return;
 
     // With few survivors it is quicker to check them all than to read which of them need it.
-    if (count * words_per_check > vectors.size() * words) {
+    if (count * (block.edges().empty() ? words_per_row_check : words_per_edge_check) > vectors.size() * words) {
       BitVector certain;
       unite(vectors, block.unsettled().size(), words, certain.data());
+      const Word* const unsettled = block.unsettled().data();
       for (std::size_t word = 0; word < words; ++word) {
-        certain[word] = survivors[word] & ~(certain[word] | block.unsettled()[word]);
+        certain[word] = survivors[word] & ~(certain[word] | unsettled[word]);
         survivors[word] &= ~certain[word];
       }
-      count -= accept(visit, positions_.of(certain, words));
+      accept(visit, positions_.of(certain, words));
     }
-    if (count * words_per_line * 2 > block.size()) keep_satisfiable(block, events_[visit.event].signature(), survivors);
-    doubt(visit, positions_.of(survivors, words));
+    if (block.edges().empty()) {
+      doubt(visit, positions_.of(survivors, words));
+    } else {
+      check_edges(visit, progress.notches, positions_.of(survivors, words));
+    }
   }
 
-  HWY_INLINE std::size_t accept(Visit visit, std::span<const std::uint32_t> positions) {
+  HWY_INLINE void accept(Visit visit, std::span<const std::uint32_t> positions) {
     SubscriptionId* out = extend(findings_.accepted[visit.event], positions.size());
     const SubscriptionId* const ids = visit.block->ids().data();
     for (const std::uint32_t position : positions) *out++ = ids[position];
-    return positions.size();
+  }
+
+  /// Verdicts gather as bits. A list that grew by each verdict would make every member wait for the last one's memory.
+  HWY_INLINE void check_edges(Visit visit, const Edges::Point& notches, std::span<const std::uint32_t> positions) {
+    const hn::CappedTag<Column::Notch, Edges::lanes> tag;
+    const Edges* const all_edges = visit.block->edges().data();
+    const SubscriptionId* const ids = visit.block->ids().data();
+    for (std::size_t first = 0; first < positions.size(); first += word_bits) {
+      const auto some = positions.subspan(first, std::min(word_bits, positions.size() - first));
+      Word inside = 0;
+      for (std::size_t index = 0; index < some.size(); ++index) {
+        const Edges& edges = all_edges[some[index]];
+        __builtin_prefetch(&ids[some[index]]);
+        bool is_inside = true;
+        bool touches = false;
+        for (std::size_t lane = 0; lane < Edges::lanes; lane += hn::Lanes(tag)) {
+          const auto event = hn::LoadU(tag, &notches[lane]);
+          const auto low = hn::Load(tag, &edges.low[lane]);
+          const auto high = hn::Load(tag, &edges.high[lane]);
+          is_inside &= hn::AllTrue(tag, hn::And(hn::Lt(low, event), hn::Lt(event, high)));
+          touches |= !hn::AllFalse(tag, hn::Or(hn::Eq(low, event), hn::Eq(event, high)));
+        }
+        inside |= Word{is_inside} << index;
+        if (touches) doubt(visit, some.subspan(index, 1));
+      }
+      SubscriptionId* out = extend(findings_.accepted[visit.event], hwy::PopCount(inside));
+      for (; inside != 0; inside &= inside - 1) *out++ = ids[some[hwy::Num0BitsBelowLS1Bit_Nonzero64(inside)]];
+    }
   }
 
   HWY_INLINE void doubt(Visit visit, std::span<const std::uint32_t> positions) {
-    Candidate* out = extend(findings_.doubtful, positions.size());
-    for (const std::uint32_t position : positions) *out++ = {visit.block, position, visit.event};
+    const Hints* const hints = visit.block->hints().data();
+    const EventKeys& event = events_[visit.event];
+    for (const std::uint32_t position : positions) {
+      if (visit.block->is_settled(position) || hints[position].allow(event)) findings_.doubtful.push_back({visit.block, position, visit.event});
+    }
   }
 
   std::span<const EventKeys> events_;
   Findings& findings_;
-  std::array<Vectors, 4> vectors_;
+  std::array<Progress, 4> progress_;
   Positions positions_;
 };
 

@@ -70,6 +70,7 @@ class Parser {
       advance();
       every = Every{count(), key()};
     }
+    if (token_.spells("PER")) throw Refusal{token_.source, "PER stands inside AVG's parentheses, or after EVERY's number"};
     if (token_.kind != Token::Kind::end) expected(every ? "the end of the filter" : "AND, OR or the end of the filter");
     if (!every && averages_ == 0) return {std::move(whole), nullptr};
     return split(std::move(whole), std::move(every));
@@ -162,7 +163,12 @@ class Parser {
 
   Expression factor() {
     if (token_.spells("AVG") && peek().word == "(") return average();
-    if (at_name()) return attribute();
+    if (at_name()) {
+      const std::string_view place = token_.source;
+      Expression name = attribute();
+      if (token_.word == "(") throw Refusal{place, "expected an attribute, found a function; the only one is AVG"};
+      return name;
+    }
     if (std::optional<Constant> constant = literal()) return make(std::move(*constant));
     if (at_sign()) {
       Arithmetic sign{std::string(token_.word)};

@@ -10,11 +10,6 @@
 
 namespace streamhub::filter {
 
-/// A set of attributes folded into one word. It tells most events that lack an attribute from those that have all.
-using Signature = std::uint64_t;
-
-constexpr Signature signature_of(AttributeId attribute) { return Signature{1} << (attribute % 64); }
-
 /// One event at a time, as clauses see it. Moving to the next costs as much as the event has attributes, however
 /// many the vocabulary knows.
 class EventKeys {
@@ -32,24 +27,29 @@ class EventKeys {
   void load(const EventKeys& leader, std::size_t event);
 
   /// For the features that have one key.
-  Key operator[](Feature feature) const { return keys_[static_cast<std::size_t>(feature)]; }
+  Key operator[](Feature feature) const {
+    return keys_[(static_cast<std::size_t>(aspect_of(feature)) * shades_.size()) + attribute_of(feature)];
+  }
+
+  [[nodiscard]] keys::Shade shade(AttributeId attribute) const { return shades_[attribute]; }
 
   /// The attributes of the vocabulary that the event has, each once.
   [[nodiscard]] std::span<const Present> present() const { return present_; }
-  [[nodiscard]] Signature signature() const { return signature_; }
 
  private:
   void add(AttributeId attribute, const Value& value);
+  void clear(std::size_t attributes);
   Key& key(AttributeId attribute, Aspect aspect) {
-    return keys_[static_cast<std::size_t>(feature_of(attribute, aspect))];
+    return keys_[(static_cast<std::size_t>(aspect) * shades_.size()) + attribute];
   }
 
   const Vocabulary* vocabulary_ = nullptr;
   const EventBatch* events_ = nullptr;
   std::vector<std::optional<AttributeId>> attributes_;  // by the batch's name numbers
-  std::vector<Key> keys_;
+  std::vector<Key> keys_;  // by aspect and then attribute, so that the values share few cache lines
+  std::vector<keys::Shade> shades_;
+  std::vector<std::uint32_t> places_;  // of each attribute in `present_`, from 1
   std::vector<Present> present_;
-  Signature signature_ = 0;
 };
 
 }  // namespace streamhub::filter

@@ -55,6 +55,27 @@ constexpr Key of_text_order(std::string_view text) {
 
 constexpr KeyRange ordered_texts{absent + 1, std::numeric_limits<Key>::max() - 1};
 
+/// A key at a glance, as one of sixteen shades: absent, a number, or one of fourteen that all other keys share.
+using Shade = std::uint8_t;
+using Shades = std::uint16_t;  // a bit for each
+
+constexpr Key shared_shades = 14;
+constexpr Shades absent_shades = 1;
+constexpr Shades all_shades = std::numeric_limits<Shades>::max();
+
+constexpr Shade shade_of(Key key) {
+  if (key == absent) return 0;
+  return key > texts.last ? 1 : static_cast<Shade>(2 + (key % shared_shades));
+}
+
+constexpr Shades shades_of(KeyRange range) {
+  unsigned shades = 1U << shade_of(range.last);
+  for (Key key = range.first; key < range.last && key - range.first <= shared_shades; ++key) {
+    shades |= 1U << shade_of(key);
+  }
+  return static_cast<Shades>(shades);
+}
+
 }  // namespace keys
 
 /// Ranges that are sorted and do not overlap.

@@ -2,8 +2,10 @@
 
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include "common/text.hpp"
 #include "libfilter/event/encoding.hpp"
@@ -25,11 +27,29 @@ struct Interface {
 constexpr Interface filtering{"filtering", "streamhub_filter_entry"};
 constexpr Interface clustering{"clustering", "streamhub_cluster_entry"};
 
+/// The loader maps a file without looking at its length, and a read past its end would kill the process.
+bool is_cut_short(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  const auto read = [&](auto& record, std::size_t offset) {
+    return file.seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(&record), sizeof record).good();
+  };
+  ElfW(Ehdr) header{};
+  if (!read(header, 0) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return false;  // dlopen says what it is
+  ElfW(Phdr) segment{};
+  for (std::size_t index = 0; index < header.e_phnum && read(segment, header.e_phoff + (index * sizeof segment)); ++index) {
+    char last = 0;
+    if (segment.p_type == PT_LOAD && segment.p_filesz > 0 && !read(last, segment.p_offset + segment.p_filesz - 1)) return true;
+  }
+  return false;
+}
+
 Result<void*> open(std::string_view path) {
   // Given a bare file name, dlopen would search the system's folders.
   const std::string file = std::filesystem::path(".") / path;
-  // An object that is loaded already is found by its name, without a look at the file. RTLD_NOW reports a missing
-  // dependency here, rather than in the middle of matching.
+  // An object that is loaded already is found by its name, whatever has become of the file.
+  if (void* const loaded = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
+  if (is_cut_short(file)) return bad_input("cannot load the plug-in: the file is cut short");
+  // RTLD_NOW reports a missing dependency here, rather than in the middle of matching.
   void* const object = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (object != nullptr) return object;
   std::string_view reason = dlerror();

@@ -37,50 +37,64 @@ std::string identity_of(const Value& scalar) {
 }  // namespace
 
 Result<std::unique_ptr<StatefulFilter>> StatefulFilter::make(std::string_view text, StatefulPart part,
-                                                             const StateLimits& limits) {
+                                                             const StateLimits& limits, const StatefulFilter* replaced) {
   auto filter = std::make_unique<StatefulFilter>(text, std::move(part), limits);
-  STREAMHUB_TRY(filter->admit());
+  STREAMHUB_TRY(filter->admit(replaced != nullptr ? replaced->largest_size_ : 0));
   return filter;
 }
 
 StatefulFilter::StatefulFilter(std::string_view text, StatefulPart part, const StateLimits& limits)
-    : text_(text), part_(std::move(part)), limits_(limits), counts_(limits.keys) {
+    : text_(text), part_(std::move(part)), limits_(limits), counts_(limits.keys, limits.account->keys_lost) {
   find_averages(part_.condition);
+  largest_size_ = reckon_largest_size();
+  limits_.account->reserved += largest_size_;
 }
 
 void StatefulFilter::find_averages(Expression& expression) {
   std::vector<Expression>& operands = expression.operands;
   if (auto* average = std::get_if<Average>(&expression.node)) {
     const Expression* key = operands.size() > 1 ? &operands.back() : nullptr;
-    series_.push_back({average, &operands.front(), key, LruMap<std::string, Window>(limits_.keys)});
+    series_.push_back({average, &operands.front(), key, {limits_.keys, limits_.account->keys_lost}});
   } else {
     for (Expression& operand : operands) find_averages(operand);
   }
 }
 
-Result<> StatefulFilter::admit() const {
+std::size_t StatefulFilter::reckon_largest_size() const {
+  // In doubles, which cannot overflow.
+  constexpr double beyond_any_limit = 1e16;
+  const auto table_size = [&](bool keyed, double value_size) {
+    const double entry = static_cast<double>(entry_overhead + (keyed ? 2 * limits_.key_size : 0)) + value_size;
+    return keyed ? entry * static_cast<double>(limits_.keys) : entry;
+  };
+  double size = part_.every ? table_size(part_.every->key.has_value(), sizeof(std::uint64_t)) : 0;
+  for (const Series& series : series_) {
+    size += table_size(series.key != nullptr, sizeof(Window) + (static_cast<double>(series.average->window) * sizeof(double)));
+  }
+  return static_cast<std::size_t>(std::min(size, beyond_any_limit));
+}
+
+Result<> StatefulFilter::admit(std::size_t freed) const {
   if (limits_.replicated) {
     return bad_input(
         "AVG and EVERY must see every publication, but here each replica of a partition sees only its share; "
         "they need slices.m_replicas = 1");
   }
-  // In doubles, which cannot overflow.
-  const auto table_size = [&](bool keyed, std::size_t value_size) {
-    const auto entry = static_cast<double>(entry_overhead + value_size + (keyed ? 2 * limits_.key_size : 0));
-    return keyed ? entry * static_cast<double>(limits_.keys) : entry;
-  };
-  double size = part_.every ? table_size(part_.every->key.has_value(), sizeof(std::uint64_t)) : 0;
   for (const Series& series : series_) {
-    const std::uint64_t window = series.average->window;
-    if (window > limits_.window) {
-      return bad_input("a window of {} events is over the limit of {} (state.window)", format_count(window),
-                       format_count(limits_.window));
+    if (series.average->window > limits_.window) {
+      return bad_input("a window of {} events is over the limit of {} (state.window)",
+                       format_count(series.average->window), format_count(limits_.window));
     }
-    size += table_size(series.key != nullptr, sizeof(Window) + (window * sizeof(double)));
   }
-  if (size <= static_cast<double>(limits_.size)) return {};
-  return bad_input("the filter's state could grow past the limit of {} (state.size), with up to {} keys for each PER",
-                   format_bytes(limits_.size), format_count(limits_.keys));
+  if (largest_size_ > limits_.size) {
+    return bad_input("the filter's state could grow to {}, past the limit of {} (state.size), with up to {} keys for each PER",
+                     format_bytes(largest_size_), format_bytes(limits_.size), format_count(limits_.keys));
+  }
+  if (limits_.account->reserved - freed > limits_.total_size) {
+    return failure("the state of all filters in the partition could grow past the limit of {} (state.total_size)",
+                   format_bytes(limits_.total_size));
+  }
+  return {};
 }
 
 bool StatefulFilter::advance(const EventBatch& events, std::size_t event) {
@@ -93,7 +107,11 @@ std::optional<std::string> StatefulFilter::key_of(const Expression* key, const E
                                                   std::size_t event) const {
   if (key == nullptr) return std::string();
   const Value value = evaluate(*key, events, event);
-  if (type_of(value) == Type::other || value.text().size() > limits_.key_size) return std::nullopt;
+  if (type_of(value) == Type::other) return std::nullopt;
+  if (value.text().size() > limits_.key_size) {
+    ++limits_.account->keys_lost;
+    return std::nullopt;
+  }
   return identity_of(value);
 }
 
@@ -102,10 +120,12 @@ void StatefulFilter::slide(Series& series, const EventBatch& events, std::size_t
   series.average->value = {};
   const std::optional<std::string> key = key_of(series.key, events, event);
   if (!key) return;
-  Window& window = series.windows.use(*key, series.average->window);
-  series.average->value = window.average();
+  Window* window = series.windows.use(*key);
+  if (window != nullptr) series.average->value = window->average();
   const Value value = evaluate(*series.averaged, events, event);
-  if (value.is_number() && std::isfinite(value.number())) window.push(value.number());
+  if (!value.is_number() || !std::isfinite(value.number())) return;
+  if (window == nullptr) window = &series.windows.use(*key, series.average->window);
+  window->push(value.number());
 }
 
 bool StatefulFilter::count(const Every& every, const EventBatch& events, std::size_t event) {
@@ -127,11 +147,11 @@ void StatefulFilter::save(OutputArchive& archive) const {
   for (const auto& [key, counted] : counts_.entries()) archive << key << counted;
 }
 
-Result<std::unique_ptr<StatefulFilter>> StatefulFilter::load(InputArchive& archive) {
+Result<std::unique_ptr<StatefulFilter>> StatefulFilter::load(InputArchive& archive, StateAccount& account) {
   const auto number = [&] { return streamhub::load<std::uint64_t>(archive); };
   const auto string = [&] { return streamhub::load<std::string>(archive); };
   const std::string text = string();
-  const StateLimits limits{.keys = number(), .key_size = number()};
+  const StateLimits limits{.keys = number(), .key_size = number(), .account = &account};
   auto parsed = parse_filter(text, Limits::widest());
   if (!parsed) return parsed.error();
   if (!parsed->stateful) return bad_input("the snapshot has state for {}, which keeps none", excerpt(text));

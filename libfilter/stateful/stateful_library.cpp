@@ -13,7 +13,9 @@ constexpr ArchiveFormat snapshot_format{"stateful filter snapshot", 1};
 }  // namespace
 
 StatefulLibrary::StatefulLibrary(std::unique_ptr<LanguageLibrary> inner, const Limits& limits)
-    : inner_(std::move(inner)), limits_(limits) {}
+    : inner_(std::move(inner)), limits_(limits) {
+  if (limits_.state.account == nullptr) limits_.state.account = &own_account_;
+}
 
 StatefulLibrary::~StatefulLibrary() = default;
 
@@ -30,7 +32,8 @@ Result<> StatefulLibrary::apply(Change change, SubscriptionId id, std::string_vi
   if (!parsed) return parsed.error();
   std::unique_ptr<StatefulFilter> stateful;
   if (parsed->stateful) {
-    auto admitted = StatefulFilter::make(filter, std::move(*parsed->stateful), limits_.state);
+    const auto old = filters_.find(id);
+    auto admitted = StatefulFilter::make(filter, std::move(*parsed->stateful), limits_.state, old != filters_.end() ? old->second.get() : nullptr);
     if (!admitted) return admitted.error();
     stateful = std::move(*admitted);
   }
@@ -89,7 +92,7 @@ Result<> StatefulLibrary::restore(std::string_view snapshot) {
   const auto read = [&](InputArchive& archive) -> Result<> {
     for (auto count = load<std::uint64_t>(archive); count > 0; --count) {
       const SubscriptionId id{load<std::uint64_t>(archive)};
-      auto filter = StatefulFilter::load(archive);
+      auto filter = StatefulFilter::load(archive, *limits_.state.account);
       if (!filter) return filter.error();
       restored.emplace(id, std::move(*filter));
     }

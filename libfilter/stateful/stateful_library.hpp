@@ -46,6 +46,7 @@ class StatefulLibrary final : public Library {
 
   std::unique_ptr<LanguageLibrary> inner_;
   Limits limits_;
+  StateAccount own_account_;
   Filters filters_;  // only those with state
 };
 

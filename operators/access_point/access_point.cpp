@@ -5,10 +5,12 @@
 namespace streamhub::operators {
 namespace {
 
-/// Chooses the partition of a new subscription, and notes the end of an old one.
-std::uint16_t partition_for(const Change& change, cluster::Clustering& clustering) {
-  if (!change.partition) return clustering.place(change.id, *change.filter);
-  if (!change.filter) clustering.release(*change.partition);
+/// Chooses the partition of a new subscription, and notes the end of an old one. Any partition gives the same
+/// matches, so a plug-in that cannot make its state holds nothing up.
+std::uint16_t partition_for(const Change& change, cluster::Clustering* clustering, std::uint16_t partitions) {
+  if (clustering == nullptr) return change.partition.value_or(static_cast<std::uint64_t>(change.id) % partitions);
+  if (!change.partition) return clustering->place(change.id, *change.filter);
+  if (!change.filter) clustering->release(*change.partition);
   return *change.partition;
 }
 
@@ -39,10 +41,10 @@ void AccessPoint::write(std::span<const engine::Delivery> run, engine::Emitter& 
 }
 
 void AccessPoint::partition(const Changes& batch, engine::Emitter& out) {
-  cluster::Clustering& clustering = clustering_of(batch.channel);
+  const auto clustering = clustering_of(batch.channel);
   std::map<std::uint16_t, std::shared_ptr<Changes>> parts;
   for (const Change& change : batch.changes) {
-    std::shared_ptr<Changes>& part = parts[partition_for(change, clustering)];
+    std::shared_ptr<Changes>& part = parts[partition_for(change, clustering ? *clustering : nullptr, topology_.slices().m)];
     if (!part) {
       part = std::make_shared<Changes>();
       part->ticket = batch.ticket;
@@ -60,15 +62,16 @@ void AccessPoint::partition(const Changes& batch, engine::Emitter& out) {
 void AccessPoint::release(const Refusals& refusals, engine::SliceId m_slice) {
   const std::uint16_t partition = topology_.partition_of(m_slice);
   if (m_slice.index != topology_.m_index(partition, 0)) return;  // every replica reports the same
-  cluster::Clustering& clustering = clustering_of(refusals.channel);
-  for (std::size_t released = 0; released < refusals.count; ++released) clustering.release(partition);
+  const auto clustering = clustering_of(refusals.channel);
+  for (std::size_t released = 0; clustering && released < refusals.count; ++released) (*clustering)->release(partition);
 }
 
-cluster::Clustering& AccessPoint::clustering_of(std::string_view channel) {
-  const ChannelOptions& options = topology_.channel(channel);
-  std::unique_ptr<cluster::Clustering>& clustering = clusterings_[std::string(topology_.lists(channel) ? channel : "")];
-  if (!clustering) clustering = cluster::make_clustering(options.clustering, topology_.slices().m).value();
-  return *clustering;
+Result<cluster::Clustering*> AccessPoint::clustering_of(std::string_view channel) {
+  const std::string key(topology_.lists(channel) ? channel : "");
+  if (const auto known = clusterings_.find(key); known != clusterings_.end()) return known->second.get();
+  auto made = cluster::make_clustering(topology_.channel(channel).clustering, topology_.slices().m);
+  if (!made) return made.error();
+  return (clusterings_[key] = std::move(*made)).get();
 }
 
 void AccessPoint::save(OutputArchive& archive) const {
@@ -81,7 +84,9 @@ void AccessPoint::save(OutputArchive& archive) const {
 
 Result<> AccessPoint::load(InputArchive& archive) {
   for (auto count = streamhub::load<std::uint64_t>(archive); count > 0; --count) {
-    STREAMHUB_TRY(clustering_of(streamhub::load<std::string>(archive)).load(archive));
+    const auto clustering = clustering_of(streamhub::load<std::string>(archive));
+    if (!clustering) return clustering.error();
+    STREAMHUB_TRY((*clustering)->load(archive));
   }
   return {};
 }

@@ -26,7 +26,7 @@ class AccessPoint final : public engine::Handler {
  private:
   void partition(const Changes& batch, engine::Emitter& out);
   void release(const Refusals& refusals, engine::SliceId m_slice);
-  cluster::Clustering& clustering_of(std::string_view channel);
+  Result<cluster::Clustering*> clustering_of(std::string_view channel);
 
   const Topology& topology_;
   // Clients make up channels at will, so those that are not listed share one clustering, under the empty name.

@@ -22,6 +22,7 @@ Result<> Backlog::commit() {
     STREAMHUB_TRY(spill_open_chunk());
   }
   open_.clear();
+  open_.reserve(2 * chunk_size);  // the next is likely to fill too, and growing would copy it
   committed_ = 0;
   return {};
 }

@@ -131,7 +131,9 @@ void Dccp::on_acknowledgement(const Acknowledgement& acknowledgement) {
 void Dccp::on_results(const ChangeResults& results) {
   const std::uint64_t ticket = results.items.front().ticket;
   Session& session = *sessions_.at(rounds_under_way_.at(ticket));
-  for (const ChangeResult& result : results.items) session.roster().on_result(result);
+  for (const ChangeResult& result : results.items) {
+    if (const auto agreed = session.roster().on_result(result); !agreed) session.fail({agreed.error()});
+  }
   if (session.roster().is_in_round()) return;
   rounds_under_way_.erase(ticket);
   session.send_replies();

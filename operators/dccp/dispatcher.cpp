@@ -1,7 +1,6 @@
 #include "operators/dccp/dispatcher.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace streamhub::operators {
 namespace {
@@ -11,20 +10,8 @@ constexpr std::size_t frame_target = 128 * kibibyte;
 /// Shares beyond this many give their memory back after each batch.
 constexpr std::size_t shares_kept = 1024;
 
-using Routes = std::array<const SubscriptionTable::Route*, 256>;
-
-/// Takes some ids off the front, and gives the routes of those that still exist. Routes lie all over the table, and
-/// in a loop this plain their cache misses overlap.
-std::span<const SubscriptionTable::Route* const> look_up(std::span<const SubscriptionId>& ids,
-                                                         const SubscriptionTable& table, Routes& storage) {
-  const std::size_t taken = std::min(ids.size(), storage.size());
-  std::size_t found = 0;
-  for (const SubscriptionId id : ids.first(taken)) {
-    if (const SubscriptionTable::Route* route = table.route(id)) storage[found++] = route;
-  }
-  ids = ids.subspan(taken);
-  return {storage.data(), found};
-}
+/// Routes lie all over the table, so each is asked for this many matches before it is read.
+constexpr std::ptrdiff_t lookahead = 24;
 
 }  // namespace
 
@@ -33,52 +20,81 @@ std::span<Session* const> Dispatcher::dispatch(const Notifications& batch, std::
   receivers_.clear();
   const EventBatch& events = batch.publications->events;
   for (std::size_t event = repeats; event < events.size(); ++event) {
-    for (std::span<const SubscriptionId> ids = batch.matches[event]; !ids.empty();) {
-      Routes storage;
-      for (const SubscriptionTable::Route* route : look_up(ids, table, storage)) {
-        Share& share = share_of(*route->session);
-        if (std::exchange(share.last_event, event) != event) {
-          share.events.push_back(events.event(event).bytes());
-          share.match_counts.push_back(0);
-        }
-        ++share.match_counts.back();
-        share.subscriptions.push_back(route->number);
-      }
-    }
+    deal(events.event(event).bytes(), look_up(batch, event, table));
   }
 
   for (Session* session : receivers_) {
     Share& share = shares_[std::exchange(session->listed.share, UINT32_MAX)];
     send(share, *session);
-    share.last_event = SIZE_MAX;
+    share.sizes.clear();
     share.events.clear();
     share.match_counts.clear();
     share.subscriptions.clear();
+    share.counted = 0;
   }
   shares_.resize(std::min(shares_.size(), shares_kept));
   return receivers_;
 }
 
-Dispatcher::Share& Dispatcher::share_of(Session& session) {
-  if (session.listed.share == UINT32_MAX) {
-    session.listed.share = static_cast<std::uint32_t>(receivers_.size());
-    receivers_.push_back(&session);
-    if (shares_.size() < receivers_.size()) shares_.emplace_back();
+std::span<const Dispatcher::Match> Dispatcher::look_up(const Notifications& batch, std::size_t event,
+                                                       const SubscriptionTable& table) {
+  std::size_t count = 0;
+  for (const auto& part : batch.parts) count += (*part)[event].size();
+  if (matches_.size() < count) matches_.resize(count);
+  Match* out = matches_.data();
+  for (const auto& part : batch.parts) {
+    const SubscriptionId* const last = &part->all().back();
+    for (const SubscriptionId& id : (*part)[event]) {
+      table.prefetch((&id)[std::min(lookahead, last - &id)]);
+      const SubscriptionTable::Route* route = table.route(id);
+      if (route == nullptr) continue;
+      const std::uint32_t share = route->session->listed.share;
+      *out++ = {share == UINT32_MAX ? open_share(*route->session) : share, route->number};
+    }
   }
-  return shares_[session.listed.share];
+  return {matches_.data(), out};
+}
+
+/// Whether a match is its session's first for the event cannot be predicted, so nothing branches on that.
+void Dispatcher::deal(std::string_view event, std::span<const Match> matches) {
+  Share* const shares = shares_.data();
+  Share** end = touched_.data();
+  for (const Match match : matches) {
+    Share& share = shares[match.share];
+    const bool is_first = share.subscriptions.size() == share.counted;
+    share.subscriptions.push_back(match.number);
+    *end = &share;
+    end += is_first ? 1 : 0;
+  }
+  for (Share* share : std::span(touched_.data(), end)) {
+    const std::size_t before = std::exchange(share->counted, share->subscriptions.size());
+    share->sizes.push_back(static_cast<std::uint32_t>(event.size()));
+    share->events.push_back(event.data());
+    share->match_counts.push_back(static_cast<std::uint32_t>(share->counted - before));
+  }
+}
+
+std::uint32_t Dispatcher::open_share(Session& session) {
+  session.listed.share = static_cast<std::uint32_t>(receivers_.size());
+  receivers_.push_back(&session);
+  if (shares_.size() < receivers_.size()) shares_.emplace_back();
+  touched_.resize(receivers_.size() + 1);
+  return session.listed.share;
 }
 
 void Dispatcher::send(const Share& share, Session& session) {
-  protocol::NotifyView rest{share.events, share.match_counts, share.subscriptions};
+  protocol::NotifyView rest{share.sizes, share.events, share.match_counts, share.subscriptions};
   while (!rest.events.empty()) {
     std::size_t events = 0;
     std::size_t matches = 0;
-    for (std::size_t bytes = 0; events < rest.events.size() && bytes + matches < frame_target; ++events) {
-      bytes += rest.events[events].size();
+    for (std::size_t bytes = 0; events < rest.events.size() && bytes + (matches * sizeof(Subscription)) < frame_target; ++events) {
+      bytes += rest.sizes[events];
       matches += rest.match_counts[events];
     }
-    session.notify({rest.events.first(events), rest.match_counts.first(events), rest.subscriptions.first(matches)});
-    rest = {rest.events.subspan(events), rest.match_counts.subspan(events), rest.subscriptions.subspan(matches)};
+    session.notify({rest.sizes.first(events), rest.events.first(events), rest.match_counts.first(events),
+                    rest.subscriptions.first(matches)});
+    rest = {rest.sizes.subspan(events), rest.events.subspan(events), rest.match_counts.subspan(events),
+            rest.subscriptions.subspan(matches)};
   }
 }
 

@@ -18,17 +18,27 @@ class Dispatcher {
  private:
   /// One session's part of a batch.
   struct Share {
-    std::size_t last_event = SIZE_MAX;
-    std::vector<std::string_view> events;
+    std::vector<std::uint32_t> sizes;
+    std::vector<const char*> events;
     std::vector<std::uint32_t> match_counts;
     std::vector<Subscription> subscriptions;
+    std::size_t counted = 0;  ///< How many of the subscriptions `match_counts` covers.
   };
 
-  Share& share_of(Session& session);
+  struct Match {
+    std::uint32_t share;
+    Subscription number;
+  };
+
+  std::span<const Match> look_up(const Notifications& batch, std::size_t event, const SubscriptionTable& table);
+  void deal(std::string_view event, std::span<const Match> matches);
+  std::uint32_t open_share(Session& session);
   static void send(const Share& share, Session& session);
 
   std::vector<Session*> receivers_;
   std::vector<Share> shares_;  // by place among the receivers; kept for their memory
+  std::vector<Match> matches_;
+  std::vector<Share*> touched_;
 };
 
 }  // namespace streamhub::operators

@@ -64,24 +64,34 @@ Result<SubscriptionId> Roster::admit(const protocol::Change& change) {
   return id;
 }
 
-void Roster::on_result(const ChangeResult& result) {
-  const auto step = round_.find(result.id);
-  if (--step->second.replicas_to_hear > 0) return;
-  finish(result.id, step->second, result);
-  round_.erase(step);
+Result<> Roster::on_result(const ChangeResult& result) {
+  Step& step = round_.at(result.id);
+  if (result.outcome) {
+    step.taken = true;
+  } else {
+    step.outcome = result.outcome;
+  }
+  if (--step.replicas_to_hear > 0) return {};
+  Result<> agreed;
+  if (step.taken && !step.outcome) {
+    agreed = failure("only some replicas took the filter {}: {}", excerpt(step.change.filter), step.outcome.error().message);
+  }
+  finish(result.id, step, result.partition);
+  round_.erase(result.id);
+  return agreed;
 }
 
-void Roster::finish(SubscriptionId id, Step& step, const ChangeResult& result) {
+void Roster::finish(SubscriptionId id, Step& step, std::uint16_t partition) {
   protocol::Change& change = step.change;
-  if (!result.outcome) {
-    reply_.message.refusals.push_back({step.index, result.outcome.error()});
+  if (!step.taken) {
+    reply_.message.refusals.push_back({step.index, step.outcome.error()});
     table_.release_room(change.filter.size());
   }
-  if (change.kind == (result.outcome ? Kind::unsubscribe : Kind::subscribe)) {
+  if (change.kind == (step.taken ? Kind::unsubscribe : Kind::subscribe)) {
     table_.remove(id);
     ids_.erase(change.subscription);
-  } else if (result.outcome) {
-    table_.record(id, {std::move(change.filter), result.partition});
+  } else if (step.taken) {
+    table_.record(id, {std::move(change.filter), partition});
   }
 }
 

@@ -37,7 +37,9 @@ class Roster {
 
   /// May give no changes, if all were refused here.
   std::vector<Change> start_round();
-  void on_result(const ChangeResult& result);
+
+  /// Fails if one replica took a filter that another refused. Only dissolving makes them alike again.
+  Result<> on_result(const ChangeResult& result);
 
   /// The reply to the oldest request, once all of it is done.
   std::optional<Reply> take_reply();
@@ -51,10 +53,12 @@ class Roster {
     protocol::Change change;
     std::uint32_t index = 0;
     std::uint16_t replicas_to_hear = 0;
+    bool taken = false;
+    Result<> outcome;  ///< The latest refusal.
   };
 
   Result<SubscriptionId> admit(const protocol::Change& change);
-  void finish(SubscriptionId id, Step& step, const ChangeResult& result);
+  void finish(SubscriptionId id, Step& step, std::uint16_t partition);
   void request_removals();
 
   Session& session_;

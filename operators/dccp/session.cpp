@@ -15,6 +15,9 @@ constexpr std::size_t largest_hello = 16 * kibibyte;
 /// Requests are not read while this much of their replies is unread.
 constexpr std::size_t most_urgent_bytes = 256 * kibibyte;
 
+constexpr std::uint64_t connections_per_heartbeat = 1000;
+constexpr Duration longest_heartbeat = std::chrono::hours(24);
+
 constexpr Duration linger_time = std::chrono::seconds(2);
 
 }  // namespace
@@ -95,9 +98,16 @@ Result<> Session::greet(protocol::Hello hello, Time now) {
   phase_ = Phase::open;
   const DccpOptions& options = context_.options;
   protocol::encode(urgent_, protocol::Welcome{protocol::version, context_.topology.lanes(), options.publisher_window,
-                                              std::chrono::ceil<std::chrono::milliseconds>(options.heartbeat),
+                                              promise_heartbeat(),
                                               options.limits, options.frame_size});
   return {};
+}
+
+/// The more connections, the longer the interval, so that heartbeats cost an idle server next to nothing.
+std::chrono::milliseconds Session::promise_heartbeat() {
+  const auto stretch = static_cast<Duration::rep>(1 + (context_.counters.connections / connections_per_heartbeat));
+  heartbeat_ = std::chrono::ceil<std::chrono::milliseconds>(std::min(context_.options.heartbeat * stretch, longest_heartbeat));
+  return heartbeat_;
 }
 
 void Session::say_goodbye() {
@@ -187,8 +197,8 @@ bool Session::tick(Time now) {
     // The reader may itself be a publisher that waits for these confirmations. It spills until it has caught up.
     block_timed_out_ = true;
     ++context_.counters.block_timeouts;
-  } else if (phase_ == Phase::open && quiet >= options.heartbeat * 3 / 4 && urgent_.empty()) {
-    protocol::encode(urgent_, protocol::Heartbeat{});
+  } else if (phase_ == Phase::open && quiet >= heartbeat_ - (options.heartbeat / 4) && urgent_.empty()) {
+    protocol::encode(urgent_, protocol::Heartbeat{promise_heartbeat()});
   } else {
     return false;
   }

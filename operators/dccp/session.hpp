@@ -96,6 +96,7 @@ class Session {
   Result<> handle(protocol::ClientMessage message, Time now);
   Result<> greet(protocol::Hello hello, Time now);
   void count_unfinished_frame();
+  std::chrono::milliseconds promise_heartbeat();
   void say_goodbye();
   void commit();
   void drop_reader(const Error& cause);
@@ -116,6 +117,7 @@ class Session {
   std::optional<std::uint64_t> status_request_;
   Backlog backlog_;
   Time last_output_;
+  std::chrono::milliseconds heartbeat_{};  // as last promised
 
   std::vector<std::shared_ptr<Hold>> holds_;
   Time holding_since_;

@@ -51,6 +51,9 @@ class SubscriptionTable {
     return found.turn == parts.turn ? &found : nullptr;
   }
 
+  /// Asks for the memory that `route` will read.
+  void prefetch(filter::SubscriptionId id) const { __builtin_prefetch(&routes_[IdParts::of(id).slot]); }
+
  private:
   std::uint16_t dccp_;
   const DccpOptions& options_;

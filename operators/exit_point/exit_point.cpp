@@ -1,11 +1,49 @@
 #include "operators/exit_point/exit_point.hpp"
 
-#include <algorithm>
+#include <boost/container/flat_map.hpp>
 
 #include "operators/batch_archive.hpp"
 #include "operators/subscription_id.hpp"
 
 namespace streamhub::operators {
+namespace {
+
+using MatchParts = std::vector<std::shared_ptr<const filter::Matches>>;
+
+std::uint16_t dccp_of(SubscriptionId id) { return IdParts::of(id).dccp; }
+
+/// Lists that are all for one DCCP go on as they are.
+boost::container::flat_map<std::uint16_t, MatchParts> split_by_dccp(MatchParts found) {
+  boost::container::flat_map<std::uint16_t, MatchParts> shares;
+  if (found.empty()) return shares;
+  std::uint64_t in_any = 0;
+  std::uint64_t in_all = UINT64_MAX;
+  for (const auto& part : found) {
+    for (const SubscriptionId id : part->all()) {
+      in_any |= static_cast<std::uint64_t>(id);
+      in_all &= static_cast<std::uint64_t>(id);
+    }
+  }
+  const std::uint16_t highest = dccp_of(SubscriptionId{in_any});
+  if (highest == dccp_of(SubscriptionId{in_all})) {
+    shares[highest] = std::move(found);
+    return shares;
+  }
+
+  std::vector<filter::Matches> lists(highest + 1U);
+  for (std::size_t event = 0; event < found.front()->size(); ++event) {
+    for (const auto& part : found) {
+      for (const SubscriptionId id : (*part)[event]) lists[dccp_of(id)].add(id);
+    }
+    for (filter::Matches& list : lists) list.end_event();
+  }
+  for (std::uint16_t dccp = 0; dccp <= highest; ++dccp) {
+    if (!lists[dccp].all().empty()) shares[dccp] = {std::make_shared<filter::Matches>(std::move(lists[dccp]))};
+  }
+  return shares;
+}
+
+}  // namespace
 
 void ExitPoint::write(std::span<const engine::Delivery> run, engine::Emitter& out) {
   Acknowledged acknowledged;
@@ -27,36 +65,19 @@ void ExitPoint::write(std::span<const engine::Delivery> run, engine::Emitter& ou
   for (auto& [dccp, batch] : acknowledged) out.send_control({Topology::dccp, dccp}, std::move(batch));
 }
 
-ExitPoint::Dispatched ExitPoint::dispatch(const Parts& parts, engine::Emitter& out) const {
+ExitPoint::Dispatched ExitPoint::dispatch(const Parts& parts, engine::Emitter& out) {
   Dispatched dispatched;
   std::shared_ptr<const Publications> publications;
-  std::vector<const filter::Matches*> found;
+  MatchParts found;
   for (const auto& part : parts) {
     if (part->publications) publications = part->publications;
-    if (!part->matches.all().empty()) found.push_back(&part->matches);
+    if (!part->matches.all().empty()) found.emplace_back(part, &part->matches);
     dispatched.matches += part->matches.all().size();
   }
-  if (found.empty()) return dispatched;
-
-  std::vector<filter::Matches> shares(topology_.dccps());
-  for (filter::Matches& share : shares) share.reserve(publications->events.size(), dispatched.matches / shares.size());
-  for (std::size_t event = 0; event < publications->events.size(); ++event) {
-    for (const filter::Matches* matches : found) {
-      const std::span<const SubscriptionId> ids = (*matches)[event];
-      if (shares.size() == 1) {
-        std::ranges::copy(ids, shares.front().extend(ids.size()));
-      } else {
-        for (const SubscriptionId id : ids) shares[IdParts::of(id).dccp].add(id);
-      }
-    }
-    for (filter::Matches& share : shares) share.end_event();
-  }
-
-  for (std::size_t dccp = 0; dccp < shares.size(); ++dccp) {
-    if (shares[dccp].all().empty()) continue;
+  for (auto& [dccp, share] : split_by_dccp(std::move(found))) {
     auto notifications = std::make_shared<Notifications>();
     notifications->publications = publications;
-    notifications->matches = std::move(shares[dccp]);
+    notifications->parts = std::move(share);
     out.unicast(Topology::dccp, dccp, std::move(notifications));
     ++dispatched.unconfirmed;
   }

@@ -32,7 +32,7 @@ class ExitPoint final : public engine::Handler {
     std::uint64_t matches = 0;
   };
 
-  Dispatched dispatch(const Parts& parts, engine::Emitter& out) const;
+  static Dispatched dispatch(const Parts& parts, engine::Emitter& out);
   void acknowledge_if_confirmed(Ticket ticket, Acknowledged& acknowledged);
 
   const Topology& topology_;

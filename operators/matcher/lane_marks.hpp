@@ -15,7 +15,7 @@ namespace streamhub::operators {
 /// that has been quiet the longest is forgotten.
 class LaneMarks {
  public:
-  explicit LaneMarks(std::size_t capacity) : marks_(capacity) {}
+  LaneMarks(std::size_t capacity, std::uint64_t& evictions) : marks_(capacity, evictions) {}
 
   /// How many publications at the start of the batch were taken before.
   std::size_t take(const Publications& batch);

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t filter_bytes_per_class = 16 * kibibyte;
 
+/// Fitted to the index's memory on the four workloads of docs/benchmarks.md.
+constexpr std::size_t bytes_per_subscription = 100;
+constexpr std::size_t bytes_per_filter_byte = 6;
+
 Result<> apply(const Change& change, filter::Library& library) {
   if (!change.filter) {
     library.remove(change.id);
@@ -23,6 +27,14 @@ Result<> apply(const Change& change, filter::Library& library) {
 }
 
 }  // namespace
+
+Matcher::Matcher(std::uint16_t partition, std::string library, const Limits& limits)
+    : partition_(partition),
+      library_(std::move(library)),
+      limits_(limits),
+      marks_(limits.state.repeat_marks, marks_evicted_) {
+  limits_.state.account = &account_;
+}
 
 engine::Access Matcher::access(const engine::Delivery& delivery) const {
   const auto* publications = delivery.as<Publications>();
@@ -83,49 +95,66 @@ void Matcher::forward(const engine::Delivery& delivery, filter::Matches matches,
 }
 
 void Matcher::change(const Changes& batch, engine::Emitter& out) {
-  filter::Library& library = library_of(batch.channel);
+  const Result<filter::Library*> library = library_of(batch.channel);
   auto results = std::make_shared<ChangeResults>();
+  if (library) subscriptions_ -= (*library)->size();
   for (const Change& change : batch.changes) {
-    if (change.filter) filter_bytes_written_ += change.filter->size();
-    results->items.push_back({batch.ticket.number, change.id, partition_, apply(change, library)});
+    Result<> outcome;
+    if (library) outcome = apply(change, **library);
+    if (!library && change.filter) outcome = library.error();
+    results->items.push_back({batch.ticket.number, change.id, partition_, std::move(outcome)});
+    if (!change.filter) continue;
+    ++filters_written_;
+    filter_bytes_written_ += change.filter->size();
   }
-  if (library.is_stateful()) {
-    stateful_channels_.insert(batch.channel);
-  } else if (stateful_channels_.erase(batch.channel) > 0 && stateful_channels_.empty()) {
-    marks_ = LaneMarks(limits_.state.repeat_marks);
-  }
-  if (library.size() == 0) channels_.erase(batch.channel);
+  if (library) take_stock(batch.channel, **library);
   report_refusals(batch, *results, out);
   out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
 }
 
-filter::Library& Matcher::library_of(const std::string& channel) {
-  std::unique_ptr<filter::Library>& library = channels_[channel];
-  if (!library) library = filter::make_library(library_, limits_).value();
-  return *library;
+void Matcher::take_stock(const std::string& channel, const filter::Library& library) {
+  subscriptions_ += library.size();
+  if (library.is_stateful()) {
+    stateful_channels_.insert(channel);
+  } else if (stateful_channels_.erase(channel) > 0 && stateful_channels_.empty()) {
+    marks_ = LaneMarks(limits_.state.repeat_marks, marks_evicted_);
+  }
+  if (library.size() == 0) channels_.erase(channel);
+}
+
+/// Only a plug-in can fail here.
+Result<filter::Library*> Matcher::library_of(const std::string& channel) {
+  if (const auto known = channels_.find(channel); known != channels_.end()) return known->second.get();
+  auto made = filter::make_library(library_, limits_);
+  if (!made) return failure("{}", made.error().message);
+  return (channels_[channel] = std::move(*made)).get();
 }
 
 void Matcher::save(OutputArchive& archive) const {
   archive << std::uint64_t{channels_.size()};
   for (const auto& [channel, library] : channels_) archive << channel << library->snapshot();
   marks_.save(archive);
+  archive << filters_written_ << filter_bytes_written_;
 }
 
 Result<> Matcher::load(InputArchive& archive) {
   for (auto count = streamhub::load<std::uint64_t>(archive); count > 0; --count) {
     const auto channel = streamhub::load<std::string>(archive);
-    filter::Library& library = library_of(channel);
-    STREAMHUB_TRY(library.restore(streamhub::load<std::string>(archive)));
-    if (library.is_stateful()) stateful_channels_.insert(channel);
+    const Result<filter::Library*> library = library_of(channel);
+    if (!library) return library.error();
+    STREAMHUB_TRY((*library)->restore(streamhub::load<std::string>(archive)));
+    take_stock(channel, **library);
   }
   marks_.load(archive);
+  archive >> filters_written_ >> filter_bytes_written_;
   return {};
 }
 
-std::size_t Matcher::subscriptions() const {
-  std::size_t total = 0;
-  for (const auto& [channel, library] : channels_) total += library->size();
-  return total;
+engine::Holdings Matcher::holdings() const {
+  const std::size_t mean_filter = filter_bytes_written_ / std::max<std::uint64_t>(filters_written_, 1);
+  return {.items = subscriptions_,
+          .bytes = subscriptions_ * (bytes_per_subscription + (bytes_per_filter_byte * mean_filter)),
+          .evictions = account_.keys_lost + marks_evicted_};
 }
 
 }  // namespace streamhub::operators

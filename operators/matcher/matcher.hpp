@@ -17,8 +17,7 @@ namespace streamhub::operators {
 /// filters does matching write, and so run alone and in order.
 class Matcher final : public engine::Handler {
  public:
-  Matcher(std::uint16_t partition, std::string library, const Limits& limits)
-      : partition_(partition), library_(std::move(library)), limits_(limits), marks_(limits.state.repeat_marks) {}
+  Matcher(std::uint16_t partition, std::string library, const Limits& limits);
 
   [[nodiscard]] engine::Access access(const engine::Delivery& delivery) const override;
   [[nodiscard]] std::uint64_t cost_class(const engine::Delivery& delivery) const override;
@@ -26,8 +25,9 @@ class Matcher final : public engine::Handler {
   void write(std::span<const engine::Delivery> run, engine::Emitter& out) override;
   void save(boost::archive::binary_oarchive& archive) const override;
   Result<> load(boost::archive::binary_iarchive& archive) override;
+  [[nodiscard]] engine::Holdings holdings() const override;
 
-  [[nodiscard]] std::size_t subscriptions() const;
+  [[nodiscard]] std::size_t subscriptions() const { return subscriptions_; }
   [[nodiscard]] std::size_t channels() const { return channels_.size(); }
 
  private:
@@ -35,11 +35,16 @@ class Matcher final : public engine::Handler {
   void advance(const engine::Delivery& delivery, engine::Emitter& out);
   void forward(const engine::Delivery& delivery, filter::Matches matches, engine::Emitter& out) const;
   void change(const Changes& batch, engine::Emitter& out);
-  filter::Library& library_of(const std::string& channel);
+  void take_stock(const std::string& channel, const filter::Library& library);
+  Result<filter::Library*> library_of(const std::string& channel);
 
   std::uint16_t partition_;
   std::string library_;
   Limits limits_;
+  StateAccount account_;
+  std::uint64_t marks_evicted_ = 0;
+  std::size_t subscriptions_ = 0;
+  std::uint64_t filters_written_ = 0;
   std::uint64_t filter_bytes_written_ = 0;
   std::map<std::string, std::unique_ptr<filter::Library>> channels_;  // those that have subscriptions here
   std::set<std::string> stateful_channels_;

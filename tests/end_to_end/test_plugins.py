@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import PATIENCE, ROOT
+from conftest import PATIENCE, ROOT, wait_for
 
 FILTER_HEADER = ROOT / "libfilter/plugin/streamhub_filter.h"
 CLUSTER_HEADER = ROOT / "libcluster/plugin/streamhub_cluster.h"
@@ -153,3 +153,34 @@ def test_a_file_that_is_missing_or_no_shared_object_stops_the_server_at_start(st
     assert "No such file" in refusal_at_start(streamhub, config)
     streamhub.file("plugin.so", "text " * 100)
     assert "cannot load the plug-in: invalid ELF header" in refusal_at_start(streamhub, config)
+
+
+def test_a_plugin_that_is_cut_short_stops_the_server_at_start(streamhub, nearby):
+    streamhub.file("plugin.so", nearby.read_bytes()[:3000])
+    assert "the file is cut short" in refusal_at_start(streamhub, 'channels.a.library = "./plugin.so"')
+
+
+FICKLE = """
+#include "streamhub_filter.h"
+static int creates, puts;
+static const char* create(void** state) { return __sync_add_and_fetch(&creates, 1) == %d ? "no room" : 0; }
+static const char* put(void* state, uint64_t id, streamhub_bytes filter) {
+  return __sync_add_and_fetch(&puts, 1) == %d ? "out of memory" : 0;
+}
+static void nothing() {}
+""" + table("filter", '1, sizeof plugin, "fickle", create, nothing, put, nothing, nothing, nothing, (void*)nothing')
+
+
+@pytest.mark.parametrize("failing_put", [1, 2])
+def test_a_filter_that_only_one_replica_takes_is_refused_and_removed(streamhub, failing_put):
+    build(streamhub, FICKLE % (0, failing_put))
+    server = streamhub.serve('slices = {m = 1, m_replicas = 2}\nchannels.default.library = "./plugin.so"')
+    assert "only some replicas" in streamhub.run("sub", "--server", server.address, "all", status=1).stderr
+    wait_for(lambda: not any(piece.get("subscriptions") for piece in streamhub.status(server)["slices"]))
+
+
+def test_a_plugin_that_cannot_make_a_state_later_refuses_that_subscription_only(streamhub):
+    build(streamhub, FICKLE % (2, 0))
+    server = streamhub.serve('channels.default.library = "./plugin.so"')
+    assert "no room" in streamhub.run("sub", "--server", server.address, "all", status=1).stderr
+    streamhub.subscribe(server, "all")

@@ -128,6 +128,35 @@ TEST(StateLimits, RefuseAFilterByName) {
   EXPECT_THAT(pattern_of("EVERY 2 PER v", {}, {.size = mebibyte}), HasSubstr("(state.size)"));
 }
 
+TEST(StateLimits, LibrariesOfOneAccountShareItsTotal) {
+  StateAccount account;
+  const auto first = library_with({.total_size = 6 * mebibyte, .account = &account});
+  const auto second = library_with({.total_size = 6 * mebibyte, .account = &account});
+  ASSERT_OK(first->add(one, "EVERY 2 PER v"));
+  ASSERT_OK(first->replace(one, "EVERY 3 PER v"));
+  EXPECT_THAT(second->add(one, "EVERY 2 PER v").error().message, HasSubstr("(state.total_size)"));
+  first->remove(one);
+  EXPECT_EQ(account.reserved, 0U);
+  ASSERT_OK(second->add(one, "EVERY 2 PER v"));
+}
+
+TEST(StateLimits, ForgottenAndOverlongKeysAreCounted) {
+  StateAccount account;
+  pattern_of("EVERY 2 PER v", values({"1", "2", "3", R"("long")"}), {.keys = 2, .key_size = 3, .account = &account});
+  EXPECT_EQ(account.keys_lost, 2U);
+}
+
+TEST(StateLimits, AKeyWithoutANumberTakesNoRoom) {
+  Events events;
+  for (const char* json : {R"({"k":1,"x":1})", R"({"k":2})", R"({"k":3})", R"({"k":1,"x":5})"}) events.add(json);
+  EXPECT_EQ(pattern_of("x > AVG(x, 1 PER k)", events, {.keys = 2}), "...x");
+}
+
+TEST(StatefulErrors, SayWhatIsMeant) {
+  EXPECT_THAT(pattern_of("SUM(v, 2) > 1", {}), HasSubstr("the only one is AVG"));
+  EXPECT_THAT(pattern_of("v > AVG(v, 2) PER s", {}), HasSubstr("PER stands inside"));
+}
+
 TEST(StateLimits, AnOverlongKeyIsAbsent) {
   EXPECT_EQ(pattern_of("EVERY 1 PER v", values({R"("ab")", R"("abc")", "12345"}), {.key_size = 2}), "x.x");
 }

@@ -162,6 +162,19 @@ TEST(Dccp, SendsHeartbeatsOnAQuietConnectionAndNeverDropsASilentClient) {
   EXPECT_EQ(client.failure, "");
 }
 
+TEST(Dccp, SendsFewerHeartbeatsToEachOfManyConnections) {
+  PipelineRig rig({.handshake_timeout = 1h});
+  RawClient client(rig);
+  for (int others = 0; others < 3500; ++others) rig.dccp.open(rig.now);
+  client.read_all();
+  rig.dccp.tick(rig.now += 5s);
+  EXPECT_EQ(std::get<protocol::Heartbeat>(rig.read_some(client.connection).at(0)).interval, 20s);
+  rig.dccp.tick(rig.now += 18s);
+  EXPECT_EQ(client.read_all().heartbeats, 0);
+  rig.dccp.tick(rig.now += 1s);
+  EXPECT_EQ(client.read_all().heartbeats, 1);
+}
+
 TEST(Dccp, StopsReadingFromAPublisherThatIgnoresItsWindow) {
   PipelineRig rig;
   RawClient client(rig);

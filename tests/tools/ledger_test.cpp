@@ -8,10 +8,10 @@ namespace {
 /// Two connections, each of which is owed every event, with one match.
 class LedgerTest : public testing::Test {
  protected:
-  void deliver(std::size_t connection, std::size_t notifications, std::size_t matches_each = 1) {
+  void deliver(std::size_t connection, std::size_t notifications, std::size_t matches_each = 1, Subscription matched = Subscription{1}) {
     Receipt receipt;
     for (std::size_t counted = 0; counted < notifications; ++counted) {
-      receipt.tally.add(load_.events.front().view().bytes().size(), matches_each);
+      receipt.tally.add(load_.events.front().view().bytes().size(), matches_each, checksum_of(matched));
     }
     ledger_.receive(connection, receipt);
   }
@@ -49,6 +49,21 @@ TEST_F(LedgerTest, NoticesAWrongListOfMatches) {
   deliver(0, 1);
   deliver(1, 1, 2);
   EXPECT_FALSE(ledger_.settle());
+}
+
+TEST_F(LedgerTest, NoticesAWrongSubscription) {
+  ledger_.expect(0, 1).value();
+  deliver(0, 1);
+  deliver(1, 1, 1, Subscription{2});
+  EXPECT_FALSE(ledger_.settle());
+}
+
+TEST_F(LedgerTest, HasNoRoomUntilTheServerHasShownItsPace) {
+  ledger_.expect(0, 30).value();
+  deliver(0, 30);
+  EXPECT_FALSE(ledger_.wait_for_room());
+  deliver(1, 10);
+  EXPECT_TRUE(ledger_.wait_for_room());
 }
 
 TEST_F(LedgerTest, HasNoRoomWhileAnyConnectionLags) {

@@ -6,12 +6,16 @@ namespace streamhub::tools::bench {
 namespace {
 
 std::vector<Delivery> deliveries_of(std::span<const filter::SubscriptionId> matched, std::size_t connections) {
-  std::vector<std::uint32_t> counts(connections);
-  for (const filter::SubscriptionId id : matched) ++counts[static_cast<std::size_t>(id) % connections];
-  std::vector<Delivery> deliveries;
-  for (std::uint32_t connection = 0; connection < connections; ++connection) {
-    if (counts[connection] > 0) deliveries.push_back({connection, counts[connection]});
+  std::vector<Delivery> all(connections);
+  for (const filter::SubscriptionId id : matched) {
+    const auto index = static_cast<std::size_t>(id);
+    Delivery& delivery = all[index % connections];
+    delivery.connection = static_cast<std::uint32_t>(index % connections);
+    ++delivery.matches;
+    delivery.checksum += checksum_of(static_cast<Subscription>(1 + (index / connections)));
   }
+  std::vector<Delivery> deliveries;
+  std::ranges::copy_if(all, std::back_inserter(deliveries), [](const Delivery& one) { return one.matches > 0; });
   return deliveries;
 }
 
@@ -21,7 +25,8 @@ Result<Forecast> forecast_deliveries(const Load& load, std::size_t connections) 
   const auto library = filter::make_library(filter::default_library).value();
   for (std::size_t index = 0; index < load.filters.size(); ++index) {
     const auto added = library->add(filter::SubscriptionId{index}, load.filters[index]);
-    if (!added) return added.error().at(fmt::format("filter {}", index + 1));
+    if (!added) return added.error().at(load.place(index));
+    if (library->is_stateful()) return bad_input("{}: bench cannot check AVG or EVERY", load.place(index));
   }
 
   Forecast forecast;

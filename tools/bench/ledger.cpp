@@ -13,7 +13,8 @@ constexpr std::size_t all_windows = 64 * mebibyte;
 
 }  // namespace
 
-void Tally::add(std::size_t event_bytes, std::size_t matched) {
+void Tally::add(std::size_t event_bytes, std::size_t matched, std::uint32_t checksum_of_matched) {
+  checksum += checksum_of_matched;
   ++notifications;
   matches += static_cast<std::int64_t>(matched);
   bytes += static_cast<std::int64_t>(event_bytes + ((2 + matched) * sizeof(std::uint32_t)));
@@ -32,9 +33,9 @@ Result<> Ledger::expect(std::uint64_t first, std::size_t count) {
   for (std::uint64_t number = first; number < first + count; ++number) {
     const std::size_t event = number % forecast_.size();
     const std::size_t bytes = load_.events[event].view().bytes().size();
-    for (const auto& [connection, matches] : forecast_[event]) {
+    for (const auto& [connection, matches, checksum] : forecast_[event]) {
       Account& account = accounts_[connection];
-      account.owed.add(bytes, matches);
+      account.owed.add(bytes, matches, checksum);
       if (!account.lags && account.owed.bytes > window_bytes_) {
         account.lags = true;
         ++lagging_;
@@ -52,6 +53,7 @@ void Ledger::receive(std::size_t connection, const Receipt& receipt) {
   account.owed.notifications -= receipt.tally.notifications;
   account.owed.matches -= receipt.tally.matches;
   account.owed.bytes -= receipt.tally.bytes;
+  account.owed.checksum -= receipt.tally.checksum;
   // Waiting for half of the window, not for any room, keeps the server's batches large.
   if (account.lags && account.owed.bytes <= window_bytes_ / 2) {
     account.lags = false;
@@ -88,7 +90,8 @@ Result<> Ledger::wait(std::unique_lock<std::mutex>& lock, const auto& condition)
 
 Result<> Ledger::wait_for_room() {
   std::unique_lock lock(mutex_);
-  return wait(lock, [this] { return lagging_ == 0; });
+  // What is owed grows only with what has arrived, so the wait at the end is shorter than the run.
+  return wait(lock, [this] { return lagging_ == 0 && expected_ <= totals_.notifications + (totals_.notifications / 2); });
 }
 
 Result<Totals> Ledger::settle() {

@@ -19,9 +19,10 @@ struct Tally {
   std::int64_t notifications = 0;
   std::int64_t matches = 0;
   std::int64_t bytes = 0;
+  std::uint32_t checksum = 0;
 
   /// Counts one notification, with about the room that it takes in a backlog.
-  void add(std::size_t event_bytes, std::size_t matched);
+  void add(std::size_t event_bytes, std::size_t matched, std::uint32_t checksum_of_matched);
   bool operator==(const Tally&) const = default;
 };
 
@@ -58,7 +59,7 @@ class Ledger {
   /// Ends the run: every later call that can fail gives the first such error.
   void fail(const Error& error);
 
-  /// Waits until no connection lags.
+  /// Waits until no connection lags, and no more is owed than a slow server will deliver soon.
   Result<> wait_for_room();
 
   /// Waits until nothing is owed, and fails unless exactly what was forecast has arrived.

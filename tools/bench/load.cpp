@@ -34,7 +34,7 @@ Result<std::vector<Event>> read_events(const std::string& path) {
 }  // namespace
 
 Result<Load> plain_load(std::size_t size, std::size_t subscriptions) {
-  const std::size_t largest = Limits().event_size;
+  const std::size_t largest = Limits().event_size - kibibyte;  // the rest is for the topic
   if (size < sizeof(Stamp) || size > largest) {
     return bad_input("--size must be from {} to {}", sizeof(Stamp), format_count(largest));
   }
@@ -60,6 +60,7 @@ Result<Load> read_load(const std::filesystem::path& folder, std::optional<std::s
 
   Load load{.events = std::move(*events)};
   for (NamedFilter& one : std::span(named->filters).first(wanted)) load.filters.push_back(std::move(one.filter));
+  load.place = [places = std::move(*named)](std::size_t index) { return places.place(index); };
   return load;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ namespace streamhub::tools::bench {
 struct Load {
   std::vector<std::string> filters;
   std::vector<Event> events;
+  /// Where a filter came from, for a message.
+  std::function<std::string(std::size_t)> place = [](std::size_t index) { return fmt::format("filter {}", index + 1); };
 };
 
 /// One event with a topic and a payload of `size` bytes, which every filter matches.

@@ -11,7 +11,9 @@ namespace {
 void report_to(Ledger& ledger, std::size_t connection, ClientOptions& options) {
   const auto receipt = std::make_shared<Receipt>();
   options.on_notification = [receipt](const Notification& notification) {
-    receipt->tally.add(notification.event.bytes().size(), notification.matched.size());
+    std::uint32_t checksum = 0;
+    for (const Subscription subscription : notification.matched) checksum += checksum_of(subscription);
+    receipt->tally.add(notification.event.bytes().size(), notification.matched.size(), checksum);
     if (const auto stamp = Stamp::of(notification.event)) {
       const Time now = Clock::now();
       receipt->delays.push_back({now - stamp->due, now - stamp->sent});
@@ -38,7 +40,10 @@ Result<Client> connect_subscriber(ClientOptions options, const Load& load, std::
   for (std::size_t index = connection; index < load.filters.size(); index += connections) {
     requests.push_back({load.filters[index]});
   }
-  for (const auto& subscription : client->subscribe_all(std::move(requests))) STREAMHUB_TRY(subscription);
+  for (std::size_t index = connection; const auto& subscription : client->subscribe_all(std::move(requests))) {
+    if (!subscription) return subscription.error().at(load.place(index) + ": the server refuses it");
+    index += connections;
+  }
   return client;
 }
 

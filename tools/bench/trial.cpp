@@ -58,7 +58,7 @@ class Trial {
     if (!after) return after.error();
     return Measurement{.totals = *totals,
                        .subscribe_seconds = to_seconds(start - first_subscription),
-                       .seconds = to_seconds(end - start),
+                       .seconds = std::max(to_seconds(end - start), options_.seconds),
                        .client_cpu_seconds = own_cpu_seconds() - own_cpu_before,
                        .server_cpu_seconds = after->cpu_seconds - before->cpu_seconds,
                        .server_memory_bytes = after->memory_bytes};

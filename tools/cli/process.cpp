@@ -6,7 +6,6 @@
 #include <fstream>
 #include <thread>
 
-#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -19,13 +18,6 @@ void raise_open_file_limit() {
   if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-}
-
-void keep_freed_memory_at_hand() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 4 * mebibyte);
-  mallopt(M_TRIM_THRESHOLD, 32 * mebibyte);
-#endif
 }
 
 Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents) {

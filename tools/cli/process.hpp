@@ -12,10 +12,6 @@ namespace streamhub::tools {
 /// To the most that the system allows this process. Every connection takes a file.
 void raise_open_file_limit();
 
-/// Buffers come and go by the thousand each second. Left to itself, the allocator hands their memory back to the
-/// kernel each time, and faulting it in again costs more than filling it.
-void keep_freed_memory_at_hand();
-
 /// A reader sees the whole file, or none.
 Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents);
 

@@ -10,6 +10,12 @@ namespace {
 
 std::uint64_t count_of(const Value& value) { return static_cast<std::uint64_t>(value.integer()); }
 
+std::string holdings_of(const Value& slice) {
+  if (slice["library"].is_null()) return "-";
+  return fmt::format("{} of partition {}, in {}", format_count(count_of(slice["subscriptions"])),
+                     count_of(slice["partition"]), slice["library"].text());
+}
+
 std::string as_table(EventView status) {
   std::string out =
       fmt::format("{} subscriptions, up for {:.0f} s\n\n{:<12} {:>4}\n",
@@ -18,12 +24,12 @@ std::string as_table(EventView status) {
     out += fmt::format("{:<12} {:>3.0f}%\n", host["name"].text(), 100 * host["cpu"].number());
   }
 
-  constexpr std::string_view row = "{:<8} {:<12} {:>12} {:>10} {:>10} {:>7}\n";
-  out += '\n' + fmt::format(row, "SLICE", "HOST", "BATCHES", "INPUT", "BUSY", "QUEUED");
+  constexpr std::string_view row = "{:<8} {:<12} {:>12} {:>10} {:>10} {:>7}  {}\n";
+  out += '\n' + fmt::format(row, "SLICE", "HOST", "BATCHES", "INPUT", "BUSY", "QUEUED", "HOLDS");
   for (const Value& slice : status["slices"].elements()) {
     out += fmt::format(row, slice["id"].text(), slice["host"].text(), format_count(count_of(slice["batches_in"])),
                        format_bytes(count_of(slice["bytes_in"])),
-                       fmt::format("{:.3f} s", slice["busy_seconds"].number()), count_of(slice["queued"]));
+                       fmt::format("{:.3f} s", slice["busy_seconds"].number()), count_of(slice["queued"]), holdings_of(slice));
   }
 
   out += '\n';

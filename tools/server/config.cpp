@@ -130,6 +130,7 @@ class Reader {
                       {"keys", count(dccp.limits.state.keys, 1, INT32_MAX)},
                       {"key_size", size(dccp.limits.state.key_size, 1, largest_item)},
                       {"size", size(dccp.limits.state.size, 0)},
+                      {"total_size", size(dccp.limits.state.total_size, 0)},
                       {"repeat_marks", count(dccp.limits.state.repeat_marks, 1, INT32_MAX)},
                   })},
         {"publishers", table({

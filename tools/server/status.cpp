@@ -45,7 +45,12 @@ void add_slice(Event& status, const Topology& topology, const engine::Graph& gra
       .add("id", graph.name_of(slice))
       .add("operator", is_m ? "m" : graph[slice.op].name)
       .add("host", host_name);
-  if (is_m) status.add("library", topology.library_of(slice.op));
+  if (is_m) {
+    status.add("library", topology.library_of(slice.op))
+        .add("partition", topology.partition_of(slice))
+        .add("subscriptions", probe.holdings.items)
+        .add("keys_lost", probe.holdings.evictions);
+  }
   status.add("busy_seconds", rounded(to_seconds(probe.busy)))
       .add("queueing_seconds", rounded(to_seconds(probe.queueing)))
       .add("batches_in", probe.batches_in)

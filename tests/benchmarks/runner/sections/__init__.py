@@ -6,10 +6,10 @@ from ..report import Report
 from ..rig import Rig
 from .matchers import matchers
 from .offline import churn, clustering, growth, linear, shapes
-from .server import connections, memory, threads
+from .server import connections, grid, memory, threads
 from .wire import wire
 
 SECTIONS: dict[str, Callable[[Rig], Report]] = {
     section.__name__: section
-    for section in (matchers, linear, shapes, wire, growth, memory, churn, connections, threads, clustering)
+    for section in (matchers, linear, shapes, wire, growth, memory, churn, connections, threads, grid, clustering)
 }

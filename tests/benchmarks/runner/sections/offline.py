@@ -60,7 +60,7 @@ def churn(rig: Rig) -> Report:
 def clustering(rig: Rig) -> Report:
     """hash, kmeans and esp, under counting and index"""
     libraries = ("`counting`", "Against `hash`", "`index`", "Against `hash`")
-    table = Table("Per event", "Partitions", "Clustering", *libraries, "Largest ÷ mean")
+    table = Table("Per event", "Partitions", "Clustering", *libraries, "Largest ÷ mean", "Placing one")
     cases = rig.offline("clustering")
     for path, case in cases.items():
         workload, partitions, name = path.split("/")
@@ -68,5 +68,5 @@ def clustering(rig: Rig) -> Report:
         cells = []
         for figure in ("counting_us", "index_us"):
             cells += [duration(case[figure]), "" if case is hashed else f"{case[figure] / hashed[figure] - 1:+.0%}"]
-        table.add(f"`{workload}`", partitions, f"`{name}`", *cells, times(case["imbalance"]))
+        table.add(f"`{workload}`", partitions, f"`{name}`", *cells, times(case["imbalance"]), duration(case["placing_us"]))
     return Report([table])

@@ -75,16 +75,26 @@ def connections(rig: Rig) -> Report:
 
 def threads(rig: Rig) -> Report:
     """two engine threads against one"""
-    workload = rig.workload("ranges")
 
-    def rate_with(count: int) -> float:
-        with rig.serve(f"[engine]\nthreads = {count}\n") as server:
-            return float(
-                server.bench(workload.folder, "--seconds", rig.scale.seconds / 2)["per_second"]["publications"]
-            )
+    def rate_with(count: int, library: str, name: str) -> float:
+        with rig.serve(f'engine.threads = {count}\nchannels.default.library = "{library}"\n') as server:
+            figures = server.bench(rig.workload(name).folder, "--seconds", rig.scale.seconds)
+        return float(figures["per_second"]["publications"])
 
-    rounds = [(rate_with(1), rate_with(2)) for _ in range(rig.scale.rounds)]
-    one, two = map(statistics.median, zip(*rounds, strict=True))
     table = Table("Publications per second", "One thread", "Two threads", "Ratio", *VERDICT_HEADINGS)
-    table.add("`ranges`", number(one), number(two), *at_least(1.6, two / one))
+    for library, name in (("index", "ranges"), ("index", "targeting"), ("counting", "quotes")):
+        rounds = [(rate_with(1, library, name), rate_with(2, library, name)) for _ in range(rig.scale.rounds)]
+        one, two = map(statistics.median, zip(*rounds, strict=True))
+        table.add(f"`{name}` on `{library}`", number(one), number(two), *at_least(1.6, two / one))
+    return Report([table])
+
+
+def grid(rig: Rig) -> Report:
+    """four M slices, as partitions or as replicas"""
+    table = Table("Partitions", "Replicas", "Publications per server CPU second", "Server memory")
+    for partitions, replicas in ((4, 1), (2, 2), (1, 4)):
+        with rig.serve(f"slices = {{m = {partitions}, m_replicas = {replicas}}}\n") as server:
+            figures = server.bench(rig.workload("targeting").folder, "--unordered", "--seconds", rig.scale.seconds)
+        rate = figures["per_server_cpu_second"]["publications"]
+        table.add(str(partitions), str(replicas), number(rate), f"{number(figures['server_memory_bytes'] / 2**20)} MiB")
     return Report([table])
