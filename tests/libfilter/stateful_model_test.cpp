@@ -72,6 +72,8 @@ class ModelFilter {
     if (venue_ > 0 && tick.venue != venue_) return false;
     passed_.push_back(tick);
     const bool meets_condition = window_ == 0 || is_above_average(tick) || (or_venue_zero_ && tick.venue == 0);
+    // A tick without a price keeps its key fresh, but brings in no new one.
+    if (!tick.price && remembered(passed_, average_per_symbol_).size() == 1) passed_.pop_back();
     if (!meets_condition) return false;
     met_.push_back(tick);
     if (every_ == 0) return true;

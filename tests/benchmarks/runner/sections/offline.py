@@ -68,5 +68,7 @@ def clustering(rig: Rig) -> Report:
         cells = []
         for figure in ("counting_us", "index_us"):
             cells += [duration(case[figure]), "" if case is hashed else f"{case[figure] / hashed[figure] - 1:+.0%}"]
-        table.add(f"`{workload}`", partitions, f"`{name}`", *cells, times(case["imbalance"]), duration(case["placing_us"]))
+        table.add(
+            f"`{workload}`", partitions, f"`{name}`", *cells, times(case["imbalance"]), duration(case["placing_us"])
+        )
     return Report([table])
