@@ -35,10 +35,8 @@ void Block::push_back(SubscriptionId id, const Member& member) {
   members_.push_back(member);
   hints_.emplace_back();
   if (!edges_.empty()) edges_.emplace_back();
-  if (!outlines_.empty()) {
-    outlines_.emplace_back();
-    cores_.emplace_back();
-  }
+  if (!cores_.empty()) cores_.emplace_back();
+  if (!outlines_.empty()) outlines_.emplace_back();
   enter(size() - 1);
 }
 
@@ -47,10 +45,8 @@ void Block::pop_back() {
   set_settled(size() - 1, true);
   ids_.pop_back();
   members_.pop_back();
-  if (!outlines_.empty()) {
-    outlines_.pop_back();
-    cores_.pop_back();
-  }
+  if (!cores_.empty()) cores_.pop_back();
+  if (!outlines_.empty()) outlines_.pop_back();
   hints_.pop_back();
   if (!edges_.empty()) edges_.pop_back();
   if (unsettled_.size() > 1 && size() * 4 < unsettled_.size() * word_bits) resize(unsettled_.size() / 2);
@@ -125,7 +121,8 @@ void Block::draw_edges(std::size_t position, const Column* only) {
 
 void Block::draw_outline(std::size_t position, const Column* only) {
   auto& outline = outlines_[position].stretches;
-  auto& core = cores_[position].stretches;
+  Outline unused;
+  auto& core = (cores_.empty() ? unused : cores_[position]).stretches;
   if (only == nullptr) outline = core = {};
   bool has_core = is_settled(position);
   std::size_t slot = 0;
@@ -156,9 +153,8 @@ void Block::resize(std::size_t words) {
   fit(members_);
   fit(hints_);
   if (!edges_.empty()) fit(edges_);
-  if (outlines_.empty()) return;
-  fit(outlines_);
-  fit(cores_);
+  if (!cores_.empty()) fit(cores_);
+  if (!outlines_.empty()) fit(outlines_);
 }
 
 void Block::maintain() {
@@ -192,8 +188,7 @@ void Block::choose_columns() {
   const auto feature_in = &std::pair<std::size_t, Feature>::second;
   std::ranges::sort(wanted, {}, feature_in);
   const bool boxed = size() >= smallest_boxed;
-  const bool was_boxed = !outlines_.empty() || !edges_.empty();
-  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature) && boxed == was_boxed) return;
+  if (std::ranges::equal(wanted, columns_, {}, feature_in, &Column::feature) && boxed != outlines_.empty()) return;
 
   std::vector<Column> chosen;
   chosen.reserve(wanted.size());
@@ -204,8 +199,8 @@ void Block::choose_columns() {
   }
   columns_ = std::move(chosen);
   edges_ = std::vector<Edges>(boxed && columns_.size() <= Edges::most_columns ? size() : 0);
-  outlines_ = std::vector<Outline>(boxed && edges_.empty() ? size() : 0);
-  cores_ = std::vector<Outline>(outlines_.size());
+  outlines_ = std::vector<Outline>(boxed ? size() : 0);
+  cores_ = std::vector<Outline>(edges_.empty() ? outlines_.size() : 0);
   for (std::size_t position = 0; position < size(); ++position) {
     fetch_row(position + rows_ahead);
     mark_unsettled(position);

@@ -57,12 +57,12 @@ class Block {
     return ((unsettled_[position / word_bits] >> (position % word_bits)) & 1U) == 0;
   }
 
-  /// For each member, a box around all events that it may match, and one inside those that it surely does. Only a
-  /// large block with many columns has them.
+  /// For each member of a large block, a box around all events that it may match, and one inside those that it surely
+  /// does.
   [[nodiscard]] std::span<const Outline> outlines() const { return outlines_; }
   [[nodiscard]] std::span<const Outline> cores() const { return cores_; }
 
-  /// A large block with few columns has these instead.
+  /// A large block with few columns has these in place of cores.
   [[nodiscard]] std::span<const Edges> edges() const { return edges_; }
 
  private:

@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include "libfilter/index/bucket_search-inl.hpp"
+#include "libfilter/index/edge_test-inl.hpp"
 #include "libfilter/index/positions-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,7 +21,6 @@ namespace streamhub::filter::index::HWY_NAMESPACE {  // NOLINT(readability-ident
 namespace {
 
 constexpr std::size_t line_size = 64;
-
 
 /// What a visit carries from stage to stage.
 struct Progress {
@@ -152,24 +152,14 @@ class Sieve {
 
   /// Verdicts gather as bits. A list that grew by each verdict would make every member wait for the last one's memory.
   HWY_INLINE void check_edges(Visit visit, const Edges::Point& notches, std::span<const std::uint32_t> positions) {
-    const hn::CappedTag<Column::Notch, Edges::lanes> tag;
     const Edges* const all_edges = visit.block->edges().data();
     const SubscriptionId* const ids = visit.block->ids().data();
     for (std::size_t first = 0; first < positions.size(); first += word_bits) {
       const auto some = positions.subspan(first, std::min(word_bits, positions.size() - first));
       Word inside = 0;
       for (std::size_t index = 0; index < some.size(); ++index) {
-        const Edges& edges = all_edges[some[index]];
         __builtin_prefetch(&ids[some[index]]);
-        bool is_inside = true;
-        bool touches = false;
-        for (std::size_t lane = 0; lane < Edges::lanes; lane += hn::Lanes(tag)) {
-          const auto event = hn::LoadU(tag, &notches[lane]);
-          const auto low = hn::Load(tag, &edges.low[lane]);
-          const auto high = hn::Load(tag, &edges.high[lane]);
-          is_inside &= hn::AllTrue(tag, hn::And(hn::Lt(low, event), hn::Lt(event, high)));
-          touches |= !hn::AllFalse(tag, hn::Or(hn::Eq(low, event), hn::Eq(event, high)));
-        }
+        const auto [is_inside, touches] = compare_with(all_edges[some[index]], notches);
         inside |= Word{is_inside} << index;
         if (touches) doubt(visit, some.subspan(index, 1));
       }
@@ -182,7 +172,8 @@ class Sieve {
     const Hints* const hints = visit.block->hints().data();
     const EventKeys& event = events_[visit.event];
     for (const std::uint32_t position : positions) {
-      if (visit.block->is_settled(position) || hints[position].allow(event)) findings_.doubtful.push_back({visit.block, position, visit.event});
+      if (visit.block->is_settled(position) || hints[position].allow(event))
+        findings_.doubtful.push_back({visit.block, position, visit.event});
     }
   }
 

@@ -16,6 +16,7 @@
 #include <hwy/highway.h>
 
 #include "libfilter/index/bucket_search-inl.hpp"
+#include "libfilter/index/edge_test-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace streamhub::filter::index::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
@@ -23,6 +24,7 @@ namespace {
 
 constexpr std::size_t set_words = sweep_width / word_bits;
 constexpr std::size_t members_per_pass = 256;
+constexpr std::size_t members_per_extension = 1024;
 
 struct alignas(set_words * sizeof(Word)) EventSet {
   std::array<Word, set_words> words;
@@ -82,12 +84,16 @@ class Sweep {
   HWY_INLINE Sweep(const Block& block, std::span<const std::uint32_t> visitors, std::span<const EventKeys> events)
       : block_(block) {
     EventSet* table = before_.data();
+    const bool has_edges = !block.edges().empty();
+    for (const std::uint32_t event : visitors) notches_[event].fill(Column::first_notch);
     for (const Column& column : block.columns()) {
+      const auto lane = static_cast<std::size_t>(&column - block.columns().data());
       std::fill_n(table, Outline::rows_per_column, EventSet{});
       for (const std::uint32_t event : visitors) {
         const Key key = events[event][column.feature()];
-        table[bucket_in(column, group_of(column, key), key) + 1].words[event / word_bits] |= Word{1}
-                                                                                             << (event % word_bits);
+        const std::size_t bucket = bucket_in(column, group_of(column, key), key);
+        table[bucket + 1].words[event / word_bits] |= Word{1} << (event % word_bits);
+        if (has_edges) notches_[event][lane] = column.notch_in(bucket, key);
       }
       for (std::size_t row = 1; row < Outline::rows_per_column; ++row) {
         for (std::size_t word = 0; word < set_words; ++word) table[row].words[word] |= table[row - 1].words[word];
@@ -96,7 +102,52 @@ class Sweep {
     }
   }
 
-  HWY_INLINE void run(std::size_t first, std::size_t end, Findings& findings) {
+  HWY_INLINE void run_on_cores(Findings& findings) {
+    for (std::size_t first = 0; first < block_.size(); first += members_per_pass) {
+      pass_cores(first, std::min(first + members_per_pass, block_.size()), findings);
+    }
+  }
+
+  /// The lists get room for many members at once, so that a match is written without a test.
+  HWY_INLINE void run_on_edges(std::span<const std::uint32_t> visitors, Findings& findings) {
+    for (std::size_t first = 0; first < block_.size();) {
+      const std::size_t end = std::min(first + members_per_extension, block_.size());
+      for (const std::uint32_t event : visitors) list_ends_[event] = extend(findings.accepted[event], end - first);
+      while (first < end) {
+        const std::size_t last = std::min(first + members_per_pass, end);
+        pass_edges(std::exchange(first, last), last, findings);
+      }
+      for (const std::uint32_t event : visitors) {
+        Buffer<SubscriptionId>& list = findings.accepted[event];
+        list.resize(static_cast<std::size_t>(list_ends_[event] - list.data()));
+      }
+    }
+  }
+
+ private:
+  /// Each event within a member's outline is compared with its edges.
+  HWY_INLINE void pass_edges(std::size_t first, std::size_t end, Findings& findings) {
+    std::array<bool, members_per_pass> any;
+    for (std::size_t index = 0; index < end - first; ++index) {
+      any[index] = events_within(block_.outlines()[first + index], possible_[index]);
+    }
+    doubtful_.clear();
+    for (std::size_t index = 0; index < end - first; ++index) {
+      if (any[index]) doubtful_.add(static_cast<std::uint32_t>(first + index), possible_[index]);
+    }
+    const SubscriptionId* const ids = block_.ids().data();
+    const Edges* const edges = block_.edges().data();
+    doubtful_.drain([&](std::uint32_t position, std::uint32_t event) HWY_ATTR {
+      const auto [is_inside, touches] = compare_with(edges[position], notches_[event]);
+      SubscriptionId*& out = list_ends_[event];
+      *out = ids[position];
+      out += is_inside ? 1 : 0;
+      if (touches) findings.doubtful.push_back({&block_, position, event});
+    });
+  }
+
+  /// The events within a member's core match, and the rest of those within its outline are doubtful.
+  HWY_INLINE void pass_cores(std::size_t first, std::size_t end, Findings& findings) {
     std::size_t survivors = 0;
     for (std::size_t position = first; position < end; ++position) {
       positions_[survivors] = static_cast<std::uint32_t>(position);
@@ -121,7 +172,6 @@ class Sweep {
     doubtful_.drain([&](std::uint32_t position, std::uint32_t event) HWY_ATTR { *out++ = {&block_, position, event}; });
   }
 
- private:
   /// Whether there are any.
   HWY_INLINE bool events_within(const Outline& outline, EventSet& out) const {
     const hn::CappedTag<Word, set_words> tag;
@@ -145,6 +195,8 @@ class Sweep {
   std::array<EventSet, Block::most_columns * Outline::rows_per_column> before_;
   std::array<EventSet, members_per_pass> possible_;
   std::array<std::uint32_t, members_per_pass> positions_;
+  std::array<Edges::Point, sweep_width> notches_;
+  std::array<SubscriptionId*, sweep_width> list_ends_;
   Hits certain_;
   Hits doubtful_;
 };
@@ -152,8 +204,10 @@ class Sweep {
 void sweep_block(const Block& block, std::span<const std::uint32_t> visitors, std::span<const EventKeys> events,
                  Findings& findings) {
   Sweep sweep(block, visitors, events);
-  for (std::size_t first = 0; first < block.size(); first += members_per_pass) {
-    sweep.run(first, std::min(first + members_per_pass, block.size()), findings);
+  if (block.edges().empty()) {
+    sweep.run_on_cores(findings);
+  } else {
+    sweep.run_on_edges(visitors, findings);
   }
 }
 

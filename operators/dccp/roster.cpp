@@ -74,7 +74,8 @@ Result<> Roster::on_result(const ChangeResult& result) {
   if (--step.replicas_to_hear > 0) return {};
   Result<> agreed;
   if (step.taken && !step.outcome) {
-    agreed = failure("only some replicas took the filter {}: {}", excerpt(step.change.filter), step.outcome.error().message);
+    agreed =
+        failure("only some replicas took the filter {}: {}", excerpt(step.change.filter), step.outcome.error().message);
   }
   finish(result.id, step, result.partition);
   round_.erase(result.id);
@@ -91,7 +92,7 @@ void Roster::finish(SubscriptionId id, Step& step, std::uint16_t partition) {
     table_.remove(id);
     ids_.erase(change.subscription);
   } else if (step.taken) {
-    table_.record(id, {std::move(change.filter), partition});
+    table_.record(id, change.filter, partition);
   }
 }
 

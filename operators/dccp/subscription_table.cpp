@@ -22,7 +22,7 @@ Result<filter::SubscriptionId> SubscriptionTable::add(Session& session, Subscrip
 
 void SubscriptionTable::remove(filter::SubscriptionId id) {
   const IdParts parts = IdParts::of(id);
-  record(id, {});
+  record(id, {}, 0);
   routes_[parts.slot] = {.turn = (parts.turn + 1) % (1U << IdParts::turn_bits)};
   free_.push_back(parts.slot);
   --counters_.subscriptions;
@@ -38,9 +38,12 @@ Result<> SubscriptionTable::take_room(std::size_t filter_size) {
   return {};
 }
 
-void SubscriptionTable::record(filter::SubscriptionId id, Record record) {
-  std::swap(records_[IdParts::of(id).slot], record);
-  release_room(record.filter.size());
+void SubscriptionTable::record(filter::SubscriptionId id, std::string_view filter, std::uint16_t partition) {
+  Record& record = records_[IdParts::of(id).slot];
+  release_room(record.filter_size);
+  record = {filter.empty() ? nullptr : std::make_unique_for_overwrite<char[]>(filter.size()),
+            static_cast<std::uint32_t>(filter.size()), partition};
+  filter.copy(record.filter.get(), filter.size());
 }
 
 }  // namespace streamhub::operators

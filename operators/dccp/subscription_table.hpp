@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <deque>
-#include <string>
+#include <memory>
+#include <string_view>
 #include <vector>
 
 #include "client/options.hpp"
@@ -23,12 +24,6 @@ class SubscriptionTable {
     std::uint32_t turn = 0;
   };
 
-  /// What it would take to register the subscription again.
-  struct Record {
-    std::string filter;
-    std::uint16_t partition = 0;
-  };
-
   SubscriptionTable(std::uint16_t dccp, const DccpOptions& options, DccpCounters& counters)
       : dccp_(dccp), options_(options), counters_(counters) {}
 
@@ -38,7 +33,7 @@ class SubscriptionTable {
   /// Room for a filter is taken before it is sent to M, and passes to `record` or back to `release_room`.
   Result<> take_room(std::size_t filter_size);
   void release_room(std::size_t filter_size) { counters_.filter_bytes -= filter_size; }
-  void record(filter::SubscriptionId id, Record record);
+  void record(filter::SubscriptionId id, std::string_view filter, std::uint16_t partition);
 
   [[nodiscard]] std::uint16_t partition_of(filter::SubscriptionId id) const {
     return records_[IdParts::of(id).slot].partition;
@@ -55,6 +50,13 @@ class SubscriptionTable {
   void prefetch(filter::SubscriptionId id) const { __builtin_prefetch(&routes_[IdParts::of(id).slot]); }
 
  private:
+  /// What it would take to register the subscription again. A std::string would make it more than twice as large.
+  struct Record {
+    std::unique_ptr<char[]> filter;
+    std::uint32_t filter_size = 0;
+    std::uint16_t partition = 0;
+  };
+
   std::uint16_t dccp_;
   const DccpOptions& options_;
   DccpCounters& counters_;

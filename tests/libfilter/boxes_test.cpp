@@ -59,6 +59,9 @@ TEST_P(Boxes, IndexAgreesWithLinearAtTheBounds) {
   for (int count = 0; count < 256; ++count) events.add(event());
   const IdLists expected = sorted_matches(*reference, events);
   ASSERT_TRUE(sorted_matches(*subject, events) == expected);
+  Events few;  // too few to be swept
+  for (int count = 0; count < 15; ++count) few.add(event());
+  ASSERT_TRUE(sorted_matches(*subject, few) == sorted_matches(*reference, few));
   EXPECT_GT(std::ranges::count_if(expected, [](const auto& ids) { return ids.size() > 20; }), 128);
 }
 

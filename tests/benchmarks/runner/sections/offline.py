@@ -61,14 +61,13 @@ def clustering(rig: Rig) -> Report:
     """hash, kmeans and esp, under counting and index"""
     libraries = ("`counting`", "Against `hash`", "`index`", "Against `hash`")
     table = Table("Per event", "Partitions", "Clustering", *libraries, "Largest ÷ mean", "Placing one")
-    cases = rig.offline("clustering")
-    for path, case in cases.items():
-        workload, partitions, name = path.split("/")
-        hashed = cases[f"{workload}/{partitions}/hash"]
-        cells = []
-        for figure in ("counting_us", "index_us"):
-            cells += [duration(case[figure]), "" if case is hashed else f"{case[figure] / hashed[figure] - 1:+.0%}"]
-        table.add(
-            f"`{workload}`", partitions, f"`{name}`", *cells, times(case["imbalance"]), duration(case["placing_us"])
-        )
+    for path, case in rig.offline("clustering").items():
+        workload, partitions = path.split("/")
+        for name in ("hash", "kmeans", "esp"):
+            cells = []
+            for library in ("counting", "index"):
+                time, hashed = case[f"{name}_{library}_us"], case[f"hash_{library}_us"]
+                cells += [duration(time), "" if name == "hash" else f"{time / hashed - 1:+.0%}"]
+            cells += [times(case[f"{name}_imbalance"]), duration(case[f"{name}_placing_us"])]
+            table.add(f"`{workload}`", partitions, f"`{name}`", *cells)
     return Report([table])
