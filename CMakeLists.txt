@@ -17,6 +17,7 @@ add_subdirectory(libfilter)
 add_subdirectory(libcluster)
 add_subdirectory(client)
 add_subdirectory(operators)
+add_subdirectory(manager)
 add_subdirectory(tools)
 
 enable_testing()

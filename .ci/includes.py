@@ -20,13 +20,13 @@ MAY_INCLUDE: dict[str, set[str]] = {
 UNRESTRICTED = {"tools", "tests"}
 FOLDERS = MAY_INCLUDE.keys() | UNRESTRICTED
 
-LOGIC_FOLDERS = {"engine", "operators", "client"}
+LOGIC_FOLDERS = {"engine", "operators", "client", "manager"}
 DRIVER_NAMES = ("runtime", "driver", "door", "spill_file")
 
 ASIO_HEADER = re.compile(r"(boost/)?(asio|beast)\b")
 HEAVY_HEADER = re.compile(r"google/protobuf/|.*\.pb\.h$|CLI/|toml\+\+/|rocksdb/")
 IO_HEADER = re.compile(
-    r"common/net/(event_loop|stream)\.hpp$|thread$|(arpa|linux|net|netinet|sys)/"
+    r"common/net/(event_loop|stream|socket_pool)\.hpp$|zookeeper/|thread$|(arpa|linux|net|netinet|sys)/"
     r"|(aio|dirent|dlfcn|fcntl|ifaddrs|netdb|poll|pthread|sched|semaphore|signal|spawn|syslog|termios|unistd)\.h$"
 )
 

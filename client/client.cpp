@@ -68,7 +68,7 @@ Result<> Client::publish_json(std::string_view json) {
 }
 
 Result<> Client::flush() { return driver_->flush(); }
-Result<std::string> Client::status() { return driver_->status(); }
+Result<std::string> Client::command(std::vector<std::string> words) { return driver_->command(std::move(words)); }
 std::uint64_t Client::unacknowledged() const { return driver_->unacknowledged(); }
 Limits Client::limits() const { return driver_->limits(); }
 void Client::close() { driver_->close(); }

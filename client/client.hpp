@@ -64,7 +64,10 @@ class Client {
   [[nodiscard]] std::uint64_t unacknowledged() const;
 
   /// The server's status, as a JSON object.
-  Result<std::string> status();
+  Result<std::string> status() { return command({}); }
+
+  /// An operator's command, such as {"move", "m:3", "w2"}; docs/protocol.md lists them. The answer is a JSON object.
+  Result<std::string> command(std::vector<std::string> words);
 
   /// What the server accepts.
   [[nodiscard]] Limits limits() const;

@@ -24,7 +24,14 @@ constexpr std::size_t largest_frame = gibibyte;
 
 ConnectionDriver::ConnectionDriver(net::EventLoop& loop, Owner& owner, std::vector<net::Address> servers,
                                    Duration timeout, std::uint32_t seed)
-    : loop_(loop), owner_(owner), servers_(std::move(servers)), timeout_(timeout), backoff_(seed), timer_(loop) {}
+    : loop_(loop),
+      owner_(owner),
+      given_(std::move(servers)),
+      servers_(given_),
+      random_(seed),
+      timeout_(timeout),
+      backoff_(seed),
+      timer_(loop) {}
 
 void ConnectionDriver::start() { attempt(); }
 
@@ -88,6 +95,7 @@ std::optional<protocol::Failure> ConnectionDriver::on_frame(std::string_view bod
     if (const auto* beat = std::get_if<protocol::Heartbeat>(&*message); beat != nullptr && beat->interval > 0s) {
       watch(beat->interval, missed_heartbeats + 1);
     }
+    if (const auto* servers = std::get_if<protocol::Servers>(&*message)) learn(*servers);
     if (const auto handled = owner_.on_message(*message); !handled) return {{handled.error()}};
     return std::nullopt;
   }
@@ -100,6 +108,22 @@ std::optional<protocol::Failure> ConnectionDriver::on_frame(std::string_view bod
   watch(welcome->heartbeat, missed_heartbeats + 1);
   owner_.on_welcome(*welcome);
   return std::nullopt;
+}
+
+/// The next to try is one that the cluster has named, at random, so that the clients of a DCCP spread over the others.
+void ConnectionDriver::learn(const protocol::Servers& servers) {
+  std::vector<net::Address> named;
+  for (const std::string& text : servers.addresses) {
+    if (auto address = net::Address::parse(text)) named.push_back(std::move(*address));
+  }
+  std::ranges::shuffle(named, random_);
+  named.insert(named.end(), given_.begin(), given_.end());
+  const net::Address current = servers_[server_ % servers_.size()];
+  servers_ = {current};
+  server_ = 0;
+  for (const net::Address& address : named) {
+    if (std::ranges::count(servers_, address.to_string(), &net::Address::to_string) == 0) servers_.push_back(address);
+  }
 }
 
 void ConnectionDriver::watch(Duration interval, int ticks) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -47,12 +48,15 @@ class ConnectionDriver {
   void on_writable();
   void on_read(std::string_view bytes);
   std::optional<protocol::Failure> on_frame(std::string_view body);
+  void learn(const protocol::Servers& servers);
   void watch(Duration interval, int ticks);
   void on_end(const protocol::Failure& failure);
 
   net::EventLoop& loop_;
   Owner& owner_;
-  std::vector<net::Address> servers_;
+  std::vector<net::Address> given_;
+  std::vector<net::Address> servers_;  // with those that the cluster has named
+  std::minstd_rand random_;
   Duration timeout_;
   Backoff backoff_;
   net::Timer timer_;

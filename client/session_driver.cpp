@@ -110,10 +110,12 @@ Result<> Client::Driver::flush(Time deadline) {
   return wait(lock, [this, mark = publications_->mark()] { return publications_->is_acknowledged(mark); }, deadline);
 }
 
-Result<std::string> Client::Driver::status() {
+Result<std::string> Client::Driver::command(std::vector<std::string> words) {
   if (loop_.runs_on_this_thread()) return inside_handler("status");
+  const Lock one_at_a_time(commanding_);
   Lock lock(mutex_);
-  const std::uint64_t request = ++status_wanted_;
+  const std::uint64_t request = ++status_wanted_.request;
+  status_wanted_.command = std::move(words);
   schedule_flush();
   STREAMHUB_TRY(wait(lock, [&] { return status_.request >= request; }));
   return status_.json;
@@ -186,8 +188,9 @@ std::string Client::Driver::output() {
   std::string out;
   book_.encode_request(out);
   const Lock lock(mutex_);
-  if (status_wanted_ > std::max(status_sent_, status_.request)) {
-    protocol::encode(out, protocol::StatusRequest{status_sent_ = status_wanted_});
+  if (status_wanted_.request > std::max(status_sent_, status_.request)) {
+    status_sent_ = status_wanted_.request;
+    protocol::encode(out, status_wanted_);
   }
   publications_->encode_unsent(out, Clock::now());
   // The end of a write asks for more output by itself.

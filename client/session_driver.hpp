@@ -34,7 +34,7 @@ class Client::Driver final : client::ConnectionDriver::Owner {
   /// The event must be valid.
   Result<> publish(EventView event);
   Result<> flush(Time deadline = Time::max());
-  Result<std::string> status();
+  Result<std::string> command(std::vector<std::string> words);
   [[nodiscard]] std::uint64_t unacknowledged() const;
   [[nodiscard]] Limits limits() const;
 
@@ -67,12 +67,13 @@ class Client::Driver final : client::ConnectionDriver::Owner {
   std::optional<std::pair<Time, std::string>> open_gap_;  // since when, and why
   std::uint64_t status_sent_ = 0;
 
+  std::mutex commanding_;  // one at a time
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   protocol::Welcome welcome_;
   std::optional<client::PublicationQueue> publications_;  // from the first Welcome on
   bool flush_scheduled_ = false;
-  std::uint64_t status_wanted_ = 0;
+  protocol::StatusRequest status_wanted_;
   protocol::Status status_;
   std::optional<Error> failure_;
 

@@ -11,3 +11,11 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jemalloc IMPORTED_TARGET jemalloc)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
+find_path(ZOOKEEPER_INCLUDE_DIR zookeeper/zookeeper.h REQUIRED)
+add_library(ZooKeeper::ZooKeeper UNKNOWN IMPORTED)
+set_target_properties(ZooKeeper::ZooKeeper PROPERTIES
+  IMPORTED_LOCATION ${ZOOKEEPER_LIBRARY}
+  INTERFACE_INCLUDE_DIRECTORIES ${ZOOKEEPER_INCLUDE_DIR}
+  INTERFACE_COMPILE_DEFINITIONS THREADED)

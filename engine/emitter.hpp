@@ -11,7 +11,7 @@ namespace streamhub::engine {
 /// Collects a handler's output. The host routes it afterwards, in this order.
 class Emitter {
  public:
-  enum class Routing : std::uint8_t { unicast, anycast, broadcast, control };
+  enum class Routing : std::uint8_t { unicast, anycast, broadcast, control, journal };
 
   struct Emission {
     Routing routing;
@@ -29,6 +29,10 @@ class Emitter {
   void broadcast(OperatorId to, BatchPtr batch) { add(Routing::broadcast, to, 0, std::move(batch)); }
 
   void send_control(SliceId to, BatchPtr batch) { add(Routing::control, to.op, to.index, std::move(batch)); }
+
+  /// For a handler that exports its state: a patch that does to a copy what this write did. It goes nowhere unless the
+  /// slice is moving.
+  void journal(BatchPtr patch) { add(Routing::journal, {}, 0, std::move(patch)); }
 
   [[nodiscard]] bool empty() const { return emissions_.empty(); }
   std::vector<Emission> take() { return std::exchange(emissions_, {}); }

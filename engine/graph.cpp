@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/text.hpp"
+
 namespace streamhub::engine {
 
 OperatorId Graph::add_operator(std::string name, std::uint16_t slices, Factory make_handler) {
@@ -34,5 +36,20 @@ std::vector<SliceId> Graph::slices() const {
 }
 
 std::string Graph::name_of(SliceId slice) const { return fmt::format("{}:{}", (*this)[slice.op].name, slice.index); }
+
+Result<SliceId> Graph::slice_named(std::string_view name) const {
+  std::string known;
+  for (std::size_t op = 0; op < size(); ++op) {
+    const auto id = static_cast<OperatorId>(op);
+    if (is_gateway(id)) continue;
+    const std::uint16_t count = operators_[op].slices;
+    for (std::uint16_t index = 0; index < count; ++index) {
+      if (name_of({id, index}) == name) return SliceId{id, index};
+    }
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", name_of({id, 0}));
+    if (count > 1) known += fmt::format(" to {}", name_of({id, static_cast<std::uint16_t>(count - 1)}));
+  }
+  return bad_input("there is no slice {}; the slices are {}", excerpt(name), known);
+}
 
 }  // namespace streamhub::engine

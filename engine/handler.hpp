@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "common/result.hpp"
@@ -15,6 +16,15 @@ class binary_oarchive;  // NOLINT(readability-identifier-naming)
 namespace streamhub::engine {
 
 enum class Access : std::uint8_t { read, write };
+
+/// A slice's state in small parts. It is called between writes, which may have changed the state each time.
+class Export {
+ public:
+  virtual ~Export() = default;
+
+  /// A patch, or null at the end. With the journal, they bring a new handler to the state of this one.
+  virtual BatchPtr next() = 0;
+};
 
 /// The logic and the state of one slice. It does no I/O and reads no clock.
 ///
@@ -45,6 +55,10 @@ class Handler {
   /// A slice with state saves it, and loads it into a new handler. common/archive.hpp has the archives.
   virtual void save(boost::archive::binary_oarchive& /*archive*/) const {}
   virtual Result<> load(boost::archive::binary_iarchive& /*archive*/) { return {}; }
+
+  /// A slice whose state changes seldom can move without stopping for it. It then journals every write.
+  [[nodiscard]] virtual std::unique_ptr<Export> begin_export() const { return nullptr; }
+  virtual Result<> apply(const Batch& /*patch*/) { return failure("this slice takes no patches"); }
 };
 
 }  // namespace streamhub::engine

@@ -1,3 +1,5 @@
+// A host's slices, and which of their work may run when.
+
 #include "engine/host.hpp"
 
 #include <algorithm>
@@ -5,22 +7,45 @@
 namespace streamhub::engine {
 namespace {
 
-constexpr Window unlimited{SIZE_MAX, SIZE_MAX};
+constexpr HostId only_host{1};
+
+Routes all_on_one_host(const Graph& graph) {
+  Routes routes;
+  for (const SliceId id : graph.slices()) routes[id].host = only_host;
+  return routes;
+}
 
 }  // namespace
 
 std::optional<Duration> Host::Slice::next_cost() const {
-  return handler && !paused ? inbox.next_cost(*handler, held == 0) : std::nullopt;
+  const bool may_write = errands == 0 || (has_turn && errands_running == 0);
+  return handler && !paused ? inbox.next_cost(*handler, overdrawn == 0, may_write) : std::nullopt;
 }
 
-Host::Host(const Graph& graph, const HostOptions& options) : graph_(graph), options_(options) {
-  const std::vector<SliceId> ids = graph.slices();
-  slices_ = decltype(slices_)(ids.empty() ? 0 : static_cast<std::size_t>(ids.back().op) + 1);
-  for (const SliceId id : ids) {
-    Slice& slice = slices_[static_cast<std::size_t>(id.op)].emplace_back();
-    slice.id = id;
+Host::Host(const Graph& graph, const HostOptions& options) : Host(graph, only_host, all_on_one_host(graph), options) {}
+
+Host::Host(const Graph& graph, HostId self, const Routes& routes, const HostOptions& options)
+    : graph_(graph), self_(self), options_(options) {
+  for (std::size_t op = 0; op < graph.size(); ++op) places_.emplace_back(graph[static_cast<OperatorId>(op)].slices);
+  for (const auto& [id, route] : routes) {
+    place_of(id).route = route;
+    if (route.host != self) continue;
+    Slice& slice = make_slice(id, route);
     if (!graph.is_gateway(id.op)) slice.handler = graph[id.op].make_handler(id);
   }
+}
+
+Host::Slice& Host::at(SliceId id) const {
+  check(holds(id), "the slice is on this host");
+  return *place_of(id).slice;
+}
+
+Host::Slice& Host::make_slice(SliceId id, Route route) {
+  Place& place = place_of(id);
+  place.route = route;
+  if (!place.slice) place.slice = std::make_unique<Slice>();
+  place.slice->id = id;
+  return *place.slice;
 }
 
 void Host::send(SliceId gateway, Emitter& output, Time now) { route(at(gateway), output, now); }
@@ -28,11 +53,13 @@ void Host::send(SliceId gateway, Emitter& output, Time now) { route(at(gateway),
 std::vector<Delivery> Host::receive(SliceId gateway, Time now) {
   Slice& slice = at(gateway);
   Task all = slice.inbox.drain(now, slice.probe);
-  give_credit(slice, all.receipts, now);
+  give_credit(slice, all.receipts);
   return std::move(all.input);
 }
 
-bool Host::has_ready_task() {
+bool Host::has_ready_task() { return has_ready_slice() || ready_errand() != errands_.end(); }
+
+bool Host::has_ready_slice() {
   while (!ready_.empty() && !ready_.front()->next_cost()) {
     ready_.front()->listed = false;
     ready_.pop_front();
@@ -40,11 +67,27 @@ bool Host::has_ready_task() {
   return !ready_.empty();
 }
 
+std::deque<Errand>::iterator Host::ready_errand() {
+  return std::ranges::find_if(errands_, [&](const Errand& errand) {
+    if (!errand.beside) return true;
+    const Slice& slice = at(*errand.beside);
+    return !slice.inbox.is_writing() && !(slice.has_turn && slice.next_cost());
+  });
+}
+
 std::optional<Task> Host::start_task(Time now, Duration limit) {
-  if (!has_ready_task() || ready_.front()->next_cost() > limit) return std::nullopt;
+  // Errands and slices take turns, so that neither starves the other.
+  const auto errand = limit == Duration::max() ? ready_errand() : errands_.end();
+  if (errand != errands_.end() && (std::exchange(errands_turn_, !errands_turn_) || !has_ready_slice())) {
+    if (const std::optional<SliceId> beside = errand->beside) ++at(*beside).errands_running;
+    Task task{.estimate = Duration::max(), .errand = std::move(*errand)};
+    errands_.erase(errand);
+    return task;
+  }
+  if (!has_ready_slice() || ready_.front()->next_cost() > limit) return std::nullopt;
   Slice& slice = *ready_.front();
   ready_.pop_front();
-  slice.listed = false;
+  slice.listed = slice.has_turn = false;
   Task task = slice.inbox.start(*slice.handler, std::min(limit, options_.task_target), now, slice.probe);
   task.slice = slice.id;
   list_if_ready(slice);
@@ -52,6 +95,17 @@ std::optional<Task> Host::start_task(Time now, Duration limit) {
 }
 
 void Host::finish_task(Task task, Duration busy, Time now) {
+  if (const std::optional<Errand>& errand = task.errand) {
+    if (errand->beside) {
+      Slice& slice = at(*errand->beside);
+      --slice.errands;
+      --slice.errands_running;
+      slice.has_turn = true;
+    }
+    if (errand->done) errand->done(now);
+    if (errand->beside && holds(*errand->beside)) after_work(at(*errand->beside), now);
+    return;
+  }
   Slice& slice = at(task.slice);
   ++slice.probe.tasks;
   slice.probe.busy += busy;
@@ -59,67 +113,15 @@ void Host::finish_task(Task task, Duration busy, Time now) {
   slice.inbox.finish(std::move(task), busy);
   while (std::optional<Task> done = slice.inbox.release()) {
     route(slice, done->output, now);
-    give_credit(slice, done->receipts, now);
+    give_credit(slice, done->receipts);
   }
+  after_work(slice, now);
+}
+
+/// The callback may hand the slice over, so nothing may follow.
+void Host::after_work(Slice& slice, Time now) {
   list_if_ready(slice);
-}
-
-void Host::route(Slice& from, Emitter& output, Time now) {
-  for (const auto& [routing, to, key, batch] : output.take()) {
-    const std::uint16_t slices = graph_[to].slices;
-    const SliceId keyed{to, static_cast<std::uint16_t>(key % slices)};
-    if (routing == Emitter::Routing::control) {
-      push(from, {keyed, Traffic::control}, batch, now);
-      continue;
-    }
-    check(std::ranges::count(graph_[from.id.op].successors, to) > 0, "data follows the edges of the graph");
-    if (routing == Emitter::Routing::broadcast) {
-      for (std::uint16_t index = 0; index < slices; ++index) push(from, {{to, index}}, batch, now);
-    } else {
-      push(from, {routing == Emitter::Routing::anycast ? SliceId{to, least_busy(from, to)} : keyed}, batch, now);
-    }
-  }
-}
-
-std::uint16_t Host::least_busy(Slice& from, OperatorId to) {
-  const std::uint16_t slices = graph_[to].slices;
-  const auto load = [&](std::uint16_t index) { return from.links[{{to, index}}].unfinished(); };
-  auto best = static_cast<std::uint16_t>(from.anycasts++ % slices);  // ties go round
-  for (std::uint16_t index = 0; index < slices; ++index) {
-    if (load(index) < load(best)) best = index;
-  }
-  return best;
-}
-
-void Host::push(Slice& from, Peer to, const BatchPtr& batch, Time now) {
-  Link& link = from.links[to];
-  const std::size_t bytes = batch->size_bytes();
-  const std::size_t held_before = from.held++;
-  link.push(batch, bytes);
-  ++from.probe.batches_out;
-  from.probe.bytes_out += bytes;
-  transmit(from, to, link, now);
-  if (from.held > held_before) ++from.probe.credit_stalls;
-}
-
-void Host::transmit(Slice& from, Peer to, Link& link, Time now) {
-  Slice& receiver = at(to.slice);
-  while (std::optional<Envelope> envelope = link.pop(to.traffic == Traffic::data ? options_.window : unlimited)) {
-    --from.held;
-    receiver.inbox.push({from.id, to.traffic}, std::move(*envelope), now);
-  }
-  list_if_ready(receiver);
-}
-
-void Host::give_credit(const Slice& receiver, const std::vector<Receipt>& receipts, Time now) {
-  for (const auto& [sender, bytes] : receipts) {
-    Slice& from = at(sender.slice);
-    const Peer to{receiver.id, sender.traffic};
-    Link& link = from.links.at(to);
-    link.credit(bytes);
-    transmit(from, to, link, now);
-    list_if_ready(from);
-  }
+  if (slice.on_idle && !slice.is_running()) std::exchange(slice.on_idle, {})(now);
 }
 
 void Host::list_if_ready(Slice& slice) {
@@ -133,25 +135,61 @@ void Host::set_paused(SliceId slice, bool paused) {
   list_if_ready(at(slice));
 }
 
-Position Host::position(SliceId slice) {
-  check(!is_running(slice), "a running slice has no one position");
-  Position position{at(slice).inbox.handled(), {}};
-  for (const auto& [peer, link] : at(slice).links) position.sent[peer] = link.last_sent();
-  return position;
+void Host::when_idle(SliceId slice, std::function<void(Time)> callback, Time now) {
+  at(slice).on_idle = std::move(callback);
+  after_work(at(slice), now);
 }
 
-void Host::restore(SliceId slice, SliceState state) {
-  Slice& target = at(slice);
+void Host::add_errand(Errand errand) {
+  if (errand.beside) ++at(*errand.beside).errands;
+  errands_.push_back(std::move(errand));
+}
+
+Position Host::position(SliceId slice) const {
+  check(!at(slice).inbox.is_running(), "a running slice has no one position");
+  return {at(slice).inbox.handled(), at(slice).links};
+}
+
+void Host::hand_over(SliceId slice, Route route, Time now) {
+  check(!is_running(slice), "a running slice is not handed over");
+  post(route.host, Handover{route.since, position(slice)});
+  Place& place = place_of(slice);
+  const std::unique_ptr<Slice> original = std::move(place.slice);
+  place.route = route;
+  std::erase(ready_, original.get());
+  for (const auto& [sender, amount] : original->owed) accept(Credit{sender, slice, amount});
+  for (auto& [sender, envelope] : original->inbox.take_waiting()) {
+    transmit(sender.slice, {slice, sender.traffic}, std::move(envelope), now);
+  }
+  add_errand(Errand::to_destroy(std::move(original->handler)));
+}
+
+void Host::restore(SliceId slice, SliceState state, Time now, MoveId move) {
+  Slice& target = make_slice(slice, {self_, move});
   check(target.probe.batches_in == 0, "only a slice that has handled nothing can be restored");
   target.handler = std::move(state.handler);
-  target.inbox.handled() = std::move(state.position.handled);
-  for (const auto& [peer, sequence] : state.position.sent) target.links.emplace(peer, Link(sequence));
+  target.probe.holdings = target.handler->holdings();
+  target.links = std::move(state.position.sent);
+  auto waiting = target.inbox.take_waiting();
+  target.inbox.resume_after(std::move(state.position.handled));
+  forget_retired(target);
+  for (auto& [sender, envelope] : waiting) transmit(sender.slice, {slice, sender.traffic}, std::move(envelope), now);
 }
 
 Probe Host::probe(SliceId slice) const {
   Probe probe = at(slice).probe;
   probe.queued = at(slice).inbox.size();
   return probe;
+}
+
+std::map<SliceId, Probe> Host::probes() const {
+  std::map<SliceId, Probe> all;
+  for (const std::vector<Place>& places : places_) {
+    for (const Place& place : places) {
+      if (place.slice && place.slice->handler) all[place.slice->id] = probe(place.slice->id);
+    }
+  }
+  return all;
 }
 
 }  // namespace streamhub::engine

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <type_traits>
 
 namespace streamhub::engine {
 
@@ -26,9 +27,22 @@ struct Peer {
   auto operator<=>(const Peer&) const = default;
 };
 
+/// One life of one process in a cluster.
+enum class HostId : std::uint32_t {};
+constexpr HostId nowhere{0};
+
+enum class Generation : std::uint64_t {};
+
+/// Numbers the moves of a cluster, from 1.
+enum class MoveId : std::uint64_t {};
+
 /// Numbers the batches of a link, from 1.
 enum class Sequence : std::uint64_t {};
 
-constexpr Sequence next(Sequence sequence) { return Sequence{static_cast<std::uint64_t>(sequence) + 1}; }
+template <typename Number>
+  requires std::is_enum_v<Number>
+constexpr Number next(Number number) {
+  return static_cast<Number>(static_cast<std::underlying_type_t<Number>>(number) + 1);
+}
 
 }  // namespace streamhub::engine

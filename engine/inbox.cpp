@@ -16,16 +16,50 @@ constexpr std::size_t most_kinds = 1024;
 
 }  // namespace
 
-void Inbox::push(Peer sender, Envelope envelope, Time now) {
-  (sender.traffic == Traffic::control ? control_ : data_)
-      .push_back({sender, envelope.sequence, envelope.bytes, now, {sender.slice, std::move(envelope.batch)}});
+bool Inbox::push(Peer sender, Envelope envelope, Time now) {
+  Sequence& arrived = arrived_[sender];
+  if (envelope.sequence <= arrived) return false;
+  if (envelope.sequence != next(arrived)) {
+    const std::pair key(sender, envelope.sequence);
+    return early_.try_emplace(key, std::move(envelope)).second;
+  }
+  for (;;) {
+    arrived = envelope.sequence;
+    (sender.traffic == Traffic::control ? control_ : data_)
+        .push_back({sender, envelope.sequence, envelope.bytes, now, {sender.slice, std::move(envelope.batch)}});
+    auto follower = early_.extract({sender, next(arrived)});
+    if (!follower) return true;
+    envelope = std::move(follower.mapped());
+  }
 }
 
-std::optional<Duration> Inbox::next_cost(const Handler& handler, bool take_data) const {
+std::map<Peer, Sequence> Inbox::handled() const {
+  std::map<Peer, Sequence> last = arrived_;
+  for (const std::deque<Waiting>* queue : {&control_, &data_}) {
+    for (const Waiting& waiting : *queue) {
+      Sequence& sequence = last[waiting.sender];
+      sequence = Sequence{static_cast<std::uint64_t>(sequence) - 1};
+    }
+  }
+  return last;
+}
+
+std::vector<std::pair<Peer, Envelope>> Inbox::take_waiting() {
+  std::vector<std::pair<Peer, Envelope>> all;
+  for (std::deque<Waiting>* queue : {&control_, &data_}) {
+    for (Waiting& one : std::exchange(*queue, {})) {
+      all.emplace_back(one.sender, Envelope{one.sequence, one.bytes, std::move(one.delivery.batch)});
+    }
+  }
+  for (auto& [key, envelope] : std::exchange(early_, {})) all.emplace_back(key.first, std::move(envelope));
+  return all;
+}
+
+std::optional<Duration> Inbox::next_cost(const Handler& handler, bool take_data, bool may_write) const {
   if (writing_ || (control_.empty() && (data_.empty() || !take_data))) return std::nullopt;
   const Waiting& first = control_.empty() ? data_.front() : control_.front();
   const Kind kind = kind_of(handler, first);
-  if (kind.first == Access::write && is_running()) return std::nullopt;
+  if (kind.first == Access::write && (is_running() || !may_write)) return std::nullopt;
   return cost_of(kind, first.bytes + overhead_bytes);
 }
 
@@ -53,10 +87,7 @@ Task Inbox::drain(Time now, Probe& probe) {
 
 void Inbox::take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe) {
   Waiting& first = queue.front();
-  if (Sequence& handled = handled_[first.sender]; first.sequence > handled) {
-    handled = first.sequence;
-    task.input.push_back(std::move(first.delivery));
-  }
+  task.input.push_back(std::move(first.delivery));
   task.receipts.push_back({first.sender, first.bytes});
   task.bytes += first.bytes + overhead_bytes;
   ++probe.batches_in;

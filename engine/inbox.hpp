@@ -14,11 +14,13 @@ namespace streamhub::engine {
 /// in order.
 class Inbox {
  public:
-  void push(Peer sender, Envelope envelope, Time now);
+  /// While slices move, a link's batches can come by two ways, so one that is early waits for those before it. False
+  /// for a repeat, which is dropped.
+  bool push(Peer sender, Envelope envelope, Time now);
 
   /// How long the next task would take, going by earlier ones; nothing if none may start. Control is taken first,
   /// and data only if `take_data`.
-  [[nodiscard]] std::optional<Duration> next_cost(const Handler& handler, bool take_data) const;
+  [[nodiscard]] std::optional<Duration> next_cost(const Handler& handler, bool take_data, bool may_write) const;
 
   /// Starts that task, and fills it with more of the same kind up to about `target` of work.
   Task start(Handler& handler, Duration target, Time now, Probe& probe);
@@ -32,10 +34,15 @@ class Inbox {
   std::optional<Task> release();
 
   [[nodiscard]] bool is_running() const { return !started_.empty(); }
+  [[nodiscard]] bool is_writing() const { return writing_; }
   [[nodiscard]] std::size_t size() const { return control_.size() + data_.size(); }
 
-  /// The last batch taken from each sender. One at or before it is a repeat, and is skipped.
-  std::map<Peer, Sequence>& handled() { return handled_; }
+  /// The last batch taken from each sender.
+  [[nodiscard]] std::map<Peer, Sequence> handled() const;
+  void resume_after(std::map<Peer, Sequence> handled) { arrived_ = std::move(handled); }
+
+  /// Empties it, for another inbox.
+  std::vector<std::pair<Peer, Envelope>> take_waiting();
 
  private:
   struct Waiting {
@@ -53,11 +60,12 @@ class Inbox {
   }
 
   [[nodiscard]] Duration cost_of(Kind kind, std::size_t bytes) const;
-  void take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe);
+  static void take(std::deque<Waiting>& queue, Task& task, Time now, Probe& probe);
 
   std::deque<Waiting> control_;
   std::deque<Waiting> data_;
-  std::map<Peer, Sequence> handled_;
+  std::map<Peer, Sequence> arrived_;  // with none missing before
+  std::map<std::pair<Peer, Sequence>, Envelope> early_;
 
   std::deque<std::optional<Task>> started_;  // a task's place is filled when it finishes
   std::uint64_t first_started_ = 0;

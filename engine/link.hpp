@@ -1,59 +1,54 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-
-#include <boost/container/deque.hpp>
+#include <cstdint>
+#include <map>
 
 #include "common/text.hpp"
 #include "engine/batch.hpp"
 
 namespace streamhub::engine {
 
-/// How much data a link may have sent that its receiver has not finished with.
+/// How much data a link may have sent that its receiver has not finished with, before its sender has to stop.
 struct Window {
   std::size_t batches = 8;
   std::size_t bytes = 4 * mebibyte;
 };
 
+/// Some of a link's data.
+struct Amount {
+  std::uint64_t batches = 0;
+  std::uint64_t bytes = 0;
+
+  /// One batch alone never is, so one that is larger than the window still passes.
+  [[nodiscard]] bool is_over(const Window& window) const {
+    return batches > window.batches || (batches > 1 && bytes > window.bytes);
+  }
+
+  /// Credit for less than this can wait, since its sender is not stopped by it.
+  [[nodiscard]] bool is_half_of(const Window& window) const {
+    return 2 * batches >= window.batches || 2 * bytes >= window.bytes;
+  }
+};
+
 /// A batch on its way over a link.
 struct Envelope {
   Sequence sequence{};
-  std::size_t bytes = 0;
+  std::uint64_t bytes = 0;
   BatchPtr batch;
 };
 
-/// The sending end of a link. It numbers batches, and holds them while it has no credit.
-class Link {
- public:
-  explicit Link(Sequence last_sent = {}) : last_(last_sent) {}
+/// The sending end of a link. It holds nothing back: what a slice has emitted waits at its receivers, and the slice
+/// takes no more data while any link is over the window. So the copies of a broadcast always travel together.
+struct Link {
+  Sequence last_sent{};
+  Amount unfinished;
+};
 
-  void push(BatchPtr batch, std::size_t bytes) { waiting_.push_back({last_ = next(last_), bytes, std::move(batch)}); }
-
-  /// Any credit is enough for the next batch, so one that is larger than the window still passes.
-  std::optional<Envelope> pop(const Window& window) {
-    if (waiting_.empty() || batches_out_ >= window.batches || bytes_out_ >= window.bytes) return std::nullopt;
-    Envelope envelope = std::move(waiting_.front());
-    waiting_.pop_front();
-    ++batches_out_;
-    bytes_out_ += envelope.bytes;
-    return envelope;
-  }
-
-  /// The receiver has finished with a batch.
-  void credit(std::size_t bytes) {
-    --batches_out_;
-    bytes_out_ -= bytes;
-  }
-
-  [[nodiscard]] std::size_t unfinished() const { return batches_out_ + waiting_.size(); }
-  [[nodiscard]] Sequence last_sent() const { return last_; }
-
- private:
-  boost::container::deque<Envelope> waiting_;
-  Sequence last_;
-  std::size_t batches_out_ = 0;
-  std::size_t bytes_out_ = 0;
+/// The place of a slice in each of its links.
+struct Position {
+  std::map<Peer, Sequence> handled;
+  std::map<Peer, Link> sent;
 };
 
 }  // namespace streamhub::engine

@@ -22,7 +22,8 @@ struct Probe {
   std::uint64_t bytes_in = 0;
   std::uint64_t batches_out = 0;
   std::uint64_t bytes_out = 0;
-  std::uint64_t credit_stalls = 0;  ///< Batches that had to wait for credit.
+  std::uint64_t network_bytes = 0;  ///< The part of those bytes that came from or went to other hosts.
+  std::uint64_t credit_stalls = 0;  ///< Batches that went beyond their link's window.
   std::uint64_t queued = 0;         ///< Batches waiting now.
   Holdings holdings;
 };

@@ -17,12 +17,8 @@ std::size_t usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
 }
 
-Runtime::Runtime(const Graph& graph, SliceId gateway, const RuntimeOptions& options, std::function<void()> wake)
-    : graph_(graph),
-      gateway_(gateway),
-      inline_budget_(options.inline_budget),
-      wake_(std::move(wake)),
-      host_(graph, options.host) {
+Runtime::Runtime(Host& host, std::optional<SliceId> gateway, const RuntimeOptions& options, std::function<void()> wake)
+    : gateway_(gateway), inline_budget_(options.inline_budget), wake_(std::move(wake)), host_(host) {
   pool_.resize(options.threads > 0 ? options.threads : usable_cores());
   for (std::jthread& thread : pool_) thread = std::jthread([this] { serve(); });
 }
@@ -35,14 +31,14 @@ Runtime::~Runtime() {
 
 bool Runtime::send(Emitter& output) {
   const Lock lock(mutex_);
-  if (!output.empty()) host_.send(gateway_, output, Clock::now());
-  gateway_wants_credit_ = !host_.has_credit(gateway_);
+  if (!output.empty()) host_.send(gateway(), output, Clock::now());
+  gateway_wants_credit_ = !host_.has_credit(gateway());
   return !gateway_wants_credit_;
 }
 
 bool Runtime::has_credit() const {
   const Lock lock(mutex_);
-  return host_.has_credit(gateway_);
+  return host_.has_credit(gateway());
 }
 
 void Runtime::work() {
@@ -56,8 +52,8 @@ void Runtime::work() {
 
 std::vector<Delivery> Runtime::receive() {
   const Lock lock(mutex_);
-  gateway_woken_ = false;
-  return host_.has_input(gateway_) ? host_.receive(gateway_, Clock::now()) : std::vector<Delivery>();
+  woken_ = false;
+  return host_.has_input(gateway()) ? host_.receive(gateway(), Clock::now()) : std::vector<Delivery>();
 }
 
 void Runtime::serve() {
@@ -68,10 +64,11 @@ void Runtime::serve() {
     const Time now = Clock::now();
     Task task = *host_.start_task(now);
     if (task.estimate > worth_waking && host_.has_ready_task()) work_available_.notify_one();
+    const bool is_errand = task.errand.has_value();
     run(std::move(task), lock, now);
 
-    if (!gateway_woken_ && (host_.has_input(gateway_) || (gateway_wants_credit_ && host_.has_credit(gateway_)))) {
-      gateway_woken_ = true;
+    if (!woken_ && (is_errand || host_.has_mail() || gateway_has_news())) {
+      woken_ = true;
       lock.unlock();
       wake_();
       lock.lock();
@@ -85,36 +82,22 @@ Time Runtime::run(Task task, Lock& lock, Time now) {
   const Time end = Clock::now();
   lock.lock();
   host_.finish_task(std::move(task), end - now, end);
-  task_finished_.notify_all();
   return end;
 }
 
-std::string Runtime::snapshot(SliceId slice) {
-  const Lock one_at_a_time(snapshotting_);
-  Lock lock(mutex_);
-  host_.set_paused(slice, true);
-  task_finished_.wait(lock, [&] { return !host_.is_running(slice); });
-  const Handler& handler = host_.handler(slice);
-  const Position position = host_.position(slice);
-  lock.unlock();
-  std::string bytes = save_slice(graph_, slice, handler, position);
-  lock.lock();
-  host_.set_paused(slice, false);
-  work_available_.notify_one();
-  return bytes;
+SliceId Runtime::gateway() const {
+  if (!gateway_) abort_with("this runtime has no gateway");
+  return *gateway_;
 }
 
-Result<> Runtime::restore(SliceId slice, std::string_view snapshot) {
-  auto state = load_slice(graph_, slice, snapshot);
-  if (!state) return state.error();
-  const Lock lock(mutex_);
-  host_.restore(slice, std::move(*state));
-  return {};
+bool Runtime::gateway_has_news() const {
+  return gateway_ && (host_.has_input(*gateway_) || (gateway_wants_credit_ && host_.has_credit(*gateway_)));
 }
 
-Probe Runtime::probe(SliceId slice) const {
+void Runtime::with_host(const std::function<void(Host&)>& use) {
   const Lock lock(mutex_);
-  return host_.probe(slice);
+  woken_ = false;
+  use(host_);
 }
 
 }  // namespace streamhub::engine

@@ -1,23 +1,17 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "engine/graph.hpp"
+#include "engine/link.hpp"
 
 namespace streamhub::engine {
 
-/// The place of a slice in each of its links.
-struct Position {
-  std::map<Peer, Sequence> handled;
-  std::map<Peer, Sequence> sent;
-};
-
 /// All that a slice needs to go on from where another stopped.
 struct SliceState {
-  std::unique_ptr<Handler> handler;
+  std::shared_ptr<Handler> handler;
   Position position;
 };
 

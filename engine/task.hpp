@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "common/time.hpp"
@@ -14,7 +17,20 @@ struct Receipt {
   std::size_t bytes = 0;
 };
 
-/// One call of a handler. A driver takes it from the host, runs it on any thread, and gives it back.
+/// Work that is no slice's input, such as indexing a copy. It is taken to be long.
+struct Errand {
+  /// A slice whose handler it reads. That starts no write until the errand is done.
+  std::optional<SliceId> beside;
+  std::function<void()> work;
+  /// Called as the host's own functions are, once the work is done.
+  std::function<void(Time)> done;
+
+  static Errand to_destroy(std::shared_ptr<void> large) {
+    return {std::nullopt, [large = std::move(large)]() mutable { large.reset(); }, {}};
+  }
+};
+
+/// One call of a handler, or an errand. A driver takes it from the host, runs it on any thread, and gives it back.
 struct Task {
   SliceId slice;
   Handler* handler = nullptr;
@@ -26,9 +42,11 @@ struct Task {
   std::vector<Delivery> input;
   std::vector<Receipt> receipts;
   Emitter output;
+  std::optional<Errand> errand;
 
   /// Also drops the input, so that batches are freed while no lock is held.
   void run() {
+    if (errand) std::exchange(errand->work, {})();
     if (input.empty()) return;
     if (access == Access::read) {
       handler->read(input, output);

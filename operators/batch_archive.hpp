@@ -2,18 +2,11 @@
 
 #pragma once
 
-#include "common/archive.hpp"
-#include "operators/batches.hpp"
+#include "engine/graph.hpp"
 
 namespace streamhub::operators {
 
-void save_ticket(OutputArchive& archive, Ticket ticket);
-Ticket load_ticket(InputArchive& archive);
-
-void save_batch(OutputArchive& archive, const Publications& batch);
-Result<> load_batch(InputArchive& archive, Publications& batch);
-
-void save_batch(OutputArchive& archive, const PartialMatches& batch);
-Result<> load_batch(InputArchive& archive, PartialMatches& batch);
+/// For every batch of batches.hpp. As in common/packing.hpp, memory is taken only as bytes are read.
+const engine::Codec& batch_codec();
 
 }  // namespace streamhub::operators

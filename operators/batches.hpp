@@ -37,13 +37,15 @@ struct Ticket {
 };
 
 /// Consecutive publications of one lane of one session.
+///
+/// A batch with none is a barrier: the EP sends it back to its DCCP behind all earlier notifications of the lane.
 struct Publications final : engine::Batch {
   Ticket ticket;
   std::string channel;
   SessionId session;
   Lane lane{};
   std::uint64_t first_sequence = 0;
-  std::shared_ptr<const std::string> storage;  ///< Holds the bytes that `events` points into.
+  std::shared_ptr<const std::string> storage;  ///< Holds the bytes that `events` points into, end to end.
   EventBatch events;
   std::size_t largest_event = 0;
 
@@ -120,8 +122,24 @@ struct ChangeResult {
   std::uint64_t ticket = 0;
   SubscriptionId id{};
   std::uint16_t partition = 0;
-  Result<> outcome;
+  std::optional<Error> refusal;
 };
 using ChangeResults = ListOf<ChangeResult>;
+
+/// So many new subscriptions never entered the partition of the M slice that sends this.
+struct Refusals final : engine::Batch {
+  std::string channel;
+  std::size_t count = 0;
+
+  [[nodiscard]] std::size_t size_bytes() const override { return channel.size() + sizeof count; }
+};
+
+/// A patch for the copy of an M slice: all of a channel whose library cannot list its filters.
+struct LibrarySnapshot final : engine::Batch {
+  std::string channel;
+  std::string bytes;
+
+  [[nodiscard]] std::size_t size_bytes() const override { return bytes.size(); }
+};
 
 }  // namespace streamhub::operators

@@ -11,6 +11,7 @@ namespace streamhub::operators {
 struct IdParts {
   static constexpr unsigned slot_bits = 28;
   static constexpr unsigned turn_bits = 24;
+  static constexpr std::uint16_t most_dccps = 1U << (64 - slot_bits - turn_bits);
 
   std::uint16_t dccp = 0;
   std::uint32_t turn = 0;

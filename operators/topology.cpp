@@ -25,6 +25,28 @@ const std::string& Topology::library_of(engine::OperatorId m) const {
   return libraries_.at(static_cast<std::size_t>(m) - static_cast<std::size_t>(ep) - 1);
 }
 
+std::string Topology::channel_of(std::string_view library) const {
+  const auto listed =
+      std::ranges::find_if(options_.channels, [&](const auto& one) { return one.second.library == library; });
+  return listed == options_.channels.end() ? "" : listed->first;
+}
+
+std::map<std::string, std::string> Topology::settings() const {
+  std::map<std::string, std::string> all{{"slices.ap", std::to_string(slices().ap)},
+                                         {"slices.m", std::to_string(slices().m)},
+                                         {"slices.m_replicas", std::to_string(slices().m_replicas)},
+                                         {"slices.ep", std::to_string(slices().ep)}};
+  // A plug-in's folder may differ from machine to machine.
+  const auto file_name = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+  for (const auto& [name, channel] : options_.channels) {
+    if (channel.library != unlisted_.library) all["channels." + name + ".library"] = file_name(channel.library);
+    if (channel.clustering != unlisted_.clustering)
+      all["channels." + name + ".clustering"] = file_name(channel.clustering);
+  }
+  all["the number of libraries"] = std::to_string(libraries_.size());
+  return all;
+}
+
 std::uint32_t Topology::lanes() const {
   const auto even =
       std::lcm(std::lcm<std::uint32_t, std::uint32_t>(slices().ap, slices().ep), std::uint32_t{slices().m_replicas});

@@ -53,6 +53,12 @@ class Topology {
   [[nodiscard]] engine::OperatorId m_of(std::string_view channel_name) const;
   [[nodiscard]] const std::string& library_of(engine::OperatorId m) const;
 
+  /// A channel that uses this library.
+  [[nodiscard]] std::string channel_of(std::string_view library) const;
+
+  /// All that decides where a batch goes and what is made of it, by the keys of the configuration.
+  [[nodiscard]] std::map<std::string, std::string> settings() const;
+
   /// Enough to reach all slices evenly.
   [[nodiscard]] std::uint32_t lanes() const;
 

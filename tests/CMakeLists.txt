@@ -16,7 +16,12 @@ if(STREAMHUB_TESTS)
   streamhub_tests(libcluster streamhub::libcluster)
   streamhub_tests(client streamhub::tools)
   streamhub_tests(operators streamhub::operators)
+  streamhub_tests(manager streamhub::manager)
+  streamhub_tests(simulation streamhub_allocator streamhub::tools)
   streamhub_tests(tools streamhub::tools)
+
+  set_source_files_properties(manager/stored_plan_test.cpp
+    PROPERTIES COMPILE_DEFINITIONS STORED_PLANS="${CMAKE_CURRENT_SOURCE_DIR}/manager")
 
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/nearby nearby)
   add_dependencies(libfilter_tests nearby)

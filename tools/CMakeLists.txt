@@ -1,6 +1,6 @@
 streamhub_module(tools
   EXCLUDE "/(main|allocator)\\.cpp$"
-  PUBLIC streamhub::operators
+  PUBLIC streamhub::operators streamhub::manager
   PRIVATE CLI11::CLI11 spdlog::spdlog tomlplusplus::tomlplusplus ZLIB::ZLIB)
 set_source_files_properties(cli/command.cpp PROPERTIES COMPILE_DEFINITIONS STREAMHUB_VERSION="${PROJECT_VERSION}")
 

@@ -18,6 +18,7 @@ void encode(std::string& out, const NotifyView& message);
 void encode(std::string& out, const Acknowledge& message);
 void encode(std::string& out, const Changed& message);
 void encode(std::string& out, const Status& message);
+void encode(std::string& out, const Servers& message);
 void encode(std::string& out, const Heartbeat& message);
 void encode(std::string& out, const Failure& message);
 

@@ -21,8 +21,10 @@ bool parse(google::protobuf::MessageLite& frame, std::string_view body) {
   return frame.ParseFromArray(body.data(), static_cast<int>(body.size()));
 }
 
-/// Parsing makes an object of some fifty bytes from a change of two, so they are counted first.
-bool has_too_many_changes(std::string_view body) {
+constexpr std::size_t largest_command = 4 * kibibyte;
+
+/// Parsing makes an object of some fifty bytes from a change or a word of two, so they are counted first.
+Result<> check_before_parsing(std::string_view body) {
   using Format = google::protobuf::internal::WireFormatLite;
   constexpr auto changes_tag =
       Format::MakeTag(wire::ClientFrame::kChangesFieldNumber, Format::WIRETYPE_LENGTH_DELIMITED);
@@ -30,6 +32,10 @@ bool has_too_many_changes(std::string_view body) {
                                             static_cast<int>(body.size()));
   std::size_t count = 0;
   while (const std::uint32_t tag = in.ReadTag()) {
+    if (Format::GetTagFieldNumber(tag) == wire::ClientFrame::kStatusRequestFieldNumber &&
+        body.size() > largest_command) {
+      return bad_input("a command may have at most {}", format_bytes(largest_command));
+    }
     if (tag != changes_tag) {
       if (!Format::SkipField(&in, tag)) break;
       continue;
@@ -40,7 +46,8 @@ bool has_too_many_changes(std::string_view body) {
     }
     in.PopLimit(outer);
   }
-  return count > most_changes_per_request;
+  if (count <= most_changes_per_request) return {};
+  return bad_input("a request may have at most {} changes", format_count(most_changes_per_request));
 }
 
 bool adds_up(const auto& parts, std::size_t whole) {
@@ -82,6 +89,10 @@ Result<ClientMessage> from_wire(wire::Changes& request) {
   return {std::move(changes)};
 }
 
+Result<ClientMessage> from_wire(const wire::StatusRequest& request) {
+  return {StatusRequest{request.request(), {request.command().begin(), request.command().end()}}};
+}
+
 Failure from_wire(const wire::Failure& failure) {
   const auto kind = failure.code() == wire::Failure::BAD_INPUT ? Error::Kind::bad_input : Error::Kind::failure;
   return {{kind, failure.message()}, failure.code() == wire::Failure::UNAVAILABLE};
@@ -110,6 +121,11 @@ Result<ServerMessage> from_wire(wire::Notify& notify) {
                  {numbers, numbers + notify.subscriptions_size()}}};
 }
 
+Status from_wire(const wire::Status& status) {
+  if (status.has_refusal()) return {status.request(), from_wire(status.refusal()).error};
+  return {status.request(), status.json()};
+}
+
 Changed from_wire(const wire::Changed& reply) {
   Changed changed{reply.request(), {}};
   for (const auto& refusal : reply.refusals())
@@ -120,15 +136,14 @@ Changed from_wire(const wire::Changed& reply) {
 }  // namespace
 
 Result<ClientMessage> decode_client_message(std::string_view body) {
-  if (has_too_many_changes(body))
-    return bad_input("a request may have at most {} changes", format_count(most_changes_per_request));
+  STREAMHUB_TRY(check_before_parsing(body));
   wire::ClientFrame frame;
   if (!parse(frame, body)) return bad_input("a frame holds no valid ClientFrame message");
   switch (frame.body_case()) {
     case wire::ClientFrame::kHello: return from_wire(frame.hello());
     case wire::ClientFrame::kPublish: return from_wire(*frame.mutable_publish());
     case wire::ClientFrame::kChanges: return from_wire(*frame.mutable_changes());
-    case wire::ClientFrame::kStatusRequest: return {StatusRequest{frame.status_request().request()}};
+    case wire::ClientFrame::kStatusRequest: return from_wire(frame.status_request());
     case wire::ClientFrame::kGoodbye: return {Goodbye{}};
     default: return bad_input("a frame is empty, or of a kind that this server does not know");
   }
@@ -143,7 +158,9 @@ Result<ServerMessage> decode_server_message(std::string_view body) {
     case wire::ServerFrame::kAcknowledge:
       return {Acknowledge{Lane{frame.acknowledge().lane()}, frame.acknowledge().sequence()}};
     case wire::ServerFrame::kChanged: return {from_wire(frame.changed())};
-    case wire::ServerFrame::kStatus: return {Status{frame.status().request(), frame.status().json()}};
+    case wire::ServerFrame::kStatus: return {from_wire(frame.status())};
+    case wire::ServerFrame::kServers:
+      return {Servers{{frame.servers().addresses().begin(), frame.servers().addresses().end()}}};
     case wire::ServerFrame::kFailure: return {from_wire(frame.failure())};
     default: return {Heartbeat{milliseconds(frame.heartbeat().heartbeat_ms())}};
   }

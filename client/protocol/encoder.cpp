@@ -82,6 +82,7 @@ void encode(std::string& out, const Changes& message) {
 void encode(std::string& out, const StatusRequest& message) {
   wire::ClientFrame frame;
   frame.mutable_status_request()->set_request(message.request);
+  for (const std::string& word : message.command) frame.mutable_status_request()->add_command(word);
   append(out, frame);
 }
 
@@ -150,7 +151,17 @@ void encode(std::string& out, const Changed& message) {
 void encode(std::string& out, const Status& message) {
   wire::ServerFrame frame;
   frame.mutable_status()->set_request(message.request);
-  frame.mutable_status()->set_json(message.json);
+  if (message.json) {
+    frame.mutable_status()->set_json(*message.json);
+  } else {
+    fill(*frame.mutable_status()->mutable_refusal(), {message.json.error()});
+  }
+  append(out, frame);
+}
+
+void encode(std::string& out, const Servers& message) {
+  wire::ServerFrame frame;
+  frame.mutable_servers()->mutable_addresses()->Add(message.addresses.begin(), message.addresses.end());
   append(out, frame);
 }
 

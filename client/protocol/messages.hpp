@@ -105,11 +105,16 @@ struct NotifyView {
 
 struct StatusRequest {
   std::uint64_t request = 0;
+  std::vector<std::string> command;
 };
 
 struct Status {
   std::uint64_t request = 0;
-  std::string json;
+  Result<std::string> json = std::string();
+};
+
+struct Servers {
+  std::vector<std::string> addresses;
 };
 
 struct Heartbeat {
@@ -124,6 +129,6 @@ struct Failure {
 };
 
 using ClientMessage = std::variant<Hello, Publish, Changes, StatusRequest, Goodbye>;
-using ServerMessage = std::variant<Heartbeat, Welcome, Notify, Acknowledge, Changed, Status, Failure>;
+using ServerMessage = std::variant<Heartbeat, Welcome, Notify, Acknowledge, Changed, Status, Failure, Servers>;
 
 }  // namespace streamhub::protocol

@@ -24,6 +24,7 @@ EventLoop::~EventLoop() = default;
 void EventLoop::run() {
   const auto keep_running = asio::make_work_guard(state_->context);
   state_->context.run();
+  state_->context.restart();
 }
 
 void EventLoop::stop() { state_->context.stop(); }

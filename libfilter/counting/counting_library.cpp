@@ -75,6 +75,12 @@ void CountingLibrary::decide(std::vector<Verdict>& verdicts, const EventBatch& e
   }
 }
 
+std::optional<std::string_view> CountingLibrary::filter_of(SubscriptionId id) const {
+  const auto found = subscriptions_.find(id);
+  if (found == subscriptions_.end()) return std::nullopt;
+  return found->second->filter;
+}
+
 void CountingLibrary::for_each(const Visitor& visit) const {
   for (const auto& [id, subscription] : subscriptions_) visit(id, subscription->filter);
 }

@@ -26,6 +26,7 @@ class CountingLibrary final : public LanguageLibrary {
   bool remove(SubscriptionId id) override;
   [[nodiscard]] bool contains(SubscriptionId id) const override { return subscriptions_.contains(id); }
   [[nodiscard]] std::size_t size() const override { return subscriptions_.size(); }
+  [[nodiscard]] std::optional<std::string_view> filter_of(SubscriptionId id) const override;
   void match(const EventBatch& events, Matches& matches) const override;
 
  private:

@@ -66,6 +66,12 @@ void IndexLibrary::match(const EventBatch& events, Matches& matches) const {
   thread_search().match({vocabulary_, cells_, selectivity_}, events, matches);
 }
 
+std::optional<std::string_view> IndexLibrary::filter_of(SubscriptionId id) const {
+  const auto found = subscriptions_.find(id);
+  if (found == subscriptions_.end()) return std::nullopt;
+  return found->second->filter;
+}
+
 void IndexLibrary::for_each(const Visitor& visit) const {
   for (const auto& [id, subscription] : subscriptions_) visit(id, subscription->filter);
 }

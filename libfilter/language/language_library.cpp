@@ -34,6 +34,13 @@ Result<> LanguageLibrary::replace(SubscriptionId id, std::string_view filter, Ex
   return {};
 }
 
+std::vector<SubscriptionId> LanguageLibrary::ids() const {
+  std::vector<SubscriptionId> all;
+  all.reserve(size());
+  for_each([&](SubscriptionId id, std::string_view /*filter*/) { all.push_back(id); });
+  return all;
+}
+
 std::string LanguageLibrary::snapshot() const {
   return write_archive(snapshot_format, [&](OutputArchive& archive) {
     archive << std::uint64_t{size()};
@@ -54,9 +61,7 @@ Result<> LanguageLibrary::restore(std::string_view snapshot) {
   });
   if (!read) return read;
 
-  std::vector<SubscriptionId> present;
-  for_each([&](SubscriptionId id, std::string_view /*filter*/) { present.push_back(id); });
-  for (const SubscriptionId id : present) remove(id);
+  for (const SubscriptionId id : ids()) remove(id);
   for (const auto& [id, filter] : stored) {
     if (!contains(id)) insert(id, filter, parse(filter, Limits::widest()).value());
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "libfilter/catalogue.hpp"
 #include "libfilter/language/expression.hpp"
 #include "libfilter/library.hpp"
 
@@ -11,7 +12,7 @@ namespace streamhub::filter {
 /// snapshot is the ids and the texts of the filters, so any of these libraries can restore any other's.
 ///
 /// These libraries match only a filter's gate. make_library puts each inside a StatefulLibrary, which does the rest.
-class LanguageLibrary : public Library {
+class LanguageLibrary : public Library, public Catalogue {
  public:
   explicit LanguageLibrary(const Limits& limits) : limits_(limits) {}
 
@@ -24,6 +25,8 @@ class LanguageLibrary : public Library {
 
   [[nodiscard]] std::string snapshot() const final;
   Result<> restore(std::string_view snapshot) final;
+
+  [[nodiscard]] std::vector<SubscriptionId> ids() const final;
 
  protected:
   using Visitor = std::function<void(SubscriptionId, std::string_view filter)>;

@@ -28,6 +28,12 @@ void LinearLibrary::match(const EventBatch& events, Matches& matches) const {
   }
 }
 
+std::optional<std::string_view> LinearLibrary::filter_of(SubscriptionId id) const {
+  const auto found = positions_.find(id);
+  if (found == positions_.end()) return std::nullopt;
+  return subscriptions_[found->second].filter;
+}
+
 void LinearLibrary::for_each(const Visitor& visit) const {
   for (const Subscription& subscription : subscriptions_) visit(subscription.id, subscription.filter);
 }

@@ -16,6 +16,7 @@ class LinearLibrary final : public LanguageLibrary {
   bool remove(SubscriptionId id) override;
   [[nodiscard]] bool contains(SubscriptionId id) const override { return positions_.contains(id); }
   [[nodiscard]] std::size_t size() const override { return subscriptions_.size(); }
+  [[nodiscard]] std::optional<std::string_view> filter_of(SubscriptionId id) const override;
   void match(const EventBatch& events, Matches& matches) const override;
 
  private:

@@ -16,7 +16,7 @@ namespace streamhub::filter {
 
 class StatefulFilter;
 
-class StatefulLibrary final : public Library {
+class StatefulLibrary final : public Library, public Catalogue {
  public:
   /// The inner library is empty.
   StatefulLibrary(std::unique_ptr<LanguageLibrary> inner, const Limits& limits);
@@ -34,6 +34,11 @@ class StatefulLibrary final : public Library {
 
   [[nodiscard]] std::string snapshot() const override;
   Result<> restore(std::string_view snapshot) override;
+
+  [[nodiscard]] std::vector<SubscriptionId> ids() const override { return inner_->ids(); }
+  [[nodiscard]] std::optional<std::string_view> filter_of(SubscriptionId id) const override {
+    return filters_.contains(id) ? std::nullopt : inner_->filter_of(id);
+  }
 
  private:
   using Filters = boost::unordered_flat_map<SubscriptionId, std::unique_ptr<StatefulFilter>>;

@@ -12,7 +12,7 @@ engine::SliceId placer_of(std::string_view channel) {
 void report_refusals(const Changes& batch, const ChangeResults& results, engine::Emitter& out) {
   std::size_t count = 0;
   for (std::size_t index = 0; index < batch.changes.size(); ++index) {
-    if (!batch.changes[index].partition && !results.items[index].outcome) ++count;
+    if (!batch.changes[index].partition && results.items[index].refusal) ++count;
   }
   if (count == 0) return;
   auto refusals = std::make_shared<Refusals>();

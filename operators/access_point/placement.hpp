@@ -15,14 +15,6 @@ namespace streamhub::operators {
 /// The AP slice of a channel's changes. Its index is a key, to be taken modulo the number of slices.
 engine::SliceId placer_of(std::string_view channel);
 
-/// So many new subscriptions never entered the partition of the M slice that sends this.
-struct Refusals final : engine::Batch {
-  std::string channel;
-  std::size_t count = 0;
-
-  [[nodiscard]] std::size_t size_bytes() const override { return channel.size() + sizeof count; }
-};
-
 /// For an M slice to call, with one result for each change.
 void report_refusals(const Changes& batch, const ChangeResults& results, engine::Emitter& out);
 

@@ -21,15 +21,13 @@ ConnectionId pop(std::deque<ConnectionId>& list) {
 
 }  // namespace
 
-Dccp::Dccp(std::uint16_t index, const Topology& topology, const DccpOptions& options, SpillFactory make_spill,
-           std::function<std::string()> status)
+Dccp::Dccp(std::uint16_t index, const Topology& topology, const DccpOptions& options, SpillFactory make_spill)
     : index_(index),
       options_(options),
       make_spill_(std::move(make_spill)),
-      status_(std::move(status)),
       table_(index, options_, counters_),
       repeats_(options_, counters_),
-      context_{topology, options_, counters_, table_, repeats_, make_spill_, status_} {}
+      context_{topology, options_, counters_, table_, repeats_, make_spill_, servers_} {}
 
 Dccp::~Dccp() = default;
 
@@ -84,6 +82,23 @@ std::vector<ConnectionId> Dccp::take_stirred() {
     if (Session* session = find(connection)) session->listed.stirred = false;
   }
   return std::exchange(stirred_, {});
+}
+
+void Dccp::answer(const Inquiry& inquiry, Result<std::string> json) {
+  Session* const session = find(inquiry.connection);
+  if (session == nullptr) return;
+  session->answer({inquiry.request.request, std::move(json)});
+  review(*session);
+}
+
+void Dccp::set_servers(std::vector<std::string> addresses) {
+  if (addresses == servers_.addresses) return;
+  servers_.addresses = std::move(addresses);
+  for (const auto& [connection, session] : sessions_) {
+    if (session->phase() != Phase::open) continue;
+    session->send_servers();
+    review(*session);
+  }
 }
 
 void Dccp::deliver(const engine::Delivery& delivery, Time now) {
@@ -146,8 +161,12 @@ void Dccp::emit_control(engine::Emitter& out) {
 }
 
 bool Dccp::emit_data(engine::Emitter& out) {
+  if (owes_barriers()) {
+    emit_barriers(out);
+    return true;
+  }
   bool emitted = false;
-  while (!emitted && has_data()) {
+  while (!emitted && (!changing_.empty() || !publishing_.empty())) {
     const bool changes = !changing_.empty();
     Session* session = find(pop(changes ? changing_ : publishing_));
     if (session == nullptr) continue;
@@ -191,6 +210,41 @@ bool Dccp::emit_publications(Session& session, engine::Emitter& out) {
   return true;
 }
 
+/// Its subscriptions are gone from M, but earlier matches may still be on their way, and their publishers wait for this
+/// DCCP to confirm them. Every lane of every library keeps its order, so none can follow these.
+void Dccp::emit_barriers(engine::Emitter& out) {
+  barriers_sent_ = true;
+  for (const std::string& library : context_.topology.libraries()) {
+    for (std::uint32_t lane = 0; lane < context_.topology.lanes(); ++lane) {
+      auto barrier = std::make_shared<Publications>();
+      barrier->ticket = {index_, ++last_ticket_};
+      barrier->channel = context_.topology.channel_of(library);
+      barrier->lane = Lane{lane};
+      barrier->first_sequence = 1;
+      publications_under_way_[last_ticket_] = {};
+      out.unicast(Topology::ap, lane, std::move(barrier));
+    }
+  }
+}
+
+void Dccp::send_away(std::size_t clients) {
+  leaving_ = true;
+  for (const auto& [connection, session] : sessions_) {
+    if (session->phase() > Phase::open) continue;
+    if (clients-- == 0) return;
+    session->finish({failure("the server is being drained"), true});
+    review(*session);
+  }
+}
+
+void Dccp::expire_all() {
+  for (const auto& [connection, session] : sessions_) {
+    if (session->phase() >= Phase::expired) continue;
+    session->expire();
+    review(*session);
+  }
+}
+
 Duration Dccp::tick_interval() const {
   return std::min({options_.heartbeat, options_.block_timeout, options_.handshake_timeout}) / 4;
 }
@@ -228,6 +282,7 @@ void Dccp::review(Session& session) {
     sessions_.erase(session.id());
     return;
   }
+  if (auto request = session.take_request()) inquiries_.push_back({session.id(), std::move(*request)});
   Session::Listed& listed = session.listed;
   enlist(stirred_, listed.stirred, session.id());
   if (session.roster().can_start_round()) enlist(changing_, listed.changing, session.id());

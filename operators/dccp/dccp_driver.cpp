@@ -8,7 +8,8 @@ DccpDriver::DccpDriver(net::EventLoop& loop, Dccp& dccp, const engine::Graph& gr
       dccp_(dccp),
       callbacks_(std::move(callbacks)),
       ticker_(loop),
-      runtime_(graph, dccp.slice(), options, [this] { loop_.post([this] { pump_soon(); }); }) {}
+      host_(graph),
+      runtime_(host_, dccp.slice(), options, [this] { loop_.post([this] { pump_soon(); }); }) {}
 
 void DccpDriver::pump_soon() {
   if (!std::exchange(pump_posted_, true)) loop_.post([this] { pump(); });
@@ -21,10 +22,13 @@ void DccpDriver::pump() {
   const std::vector<engine::Delivery> deliveries = runtime_.receive();
   const Time now = Clock::now();
   for (const engine::Delivery& delivery : deliveries) dccp_.deliver(delivery, now);
+  for (const Dccp::Inquiry& inquiry : dccp_.take_inquiries()) dccp_.answer(inquiry, callbacks_.answer(inquiry.request));
   for (const ConnectionId connection : dccp_.take_stirred()) callbacks_.serve(connection);
 
   // Going round through the loop lets the sockets have their turn.
-  if (!deliveries.empty() || dccp_.has_control() || (dccp_.has_data() && runtime_.has_credit())) pump_soon();
+  if (!deliveries.empty() || dccp_.has_control() || dccp_.has_inquiries() ||
+      (dccp_.has_data() && runtime_.has_credit()))
+    pump_soon();
 
   if (dccp_.counters().connections == 0) {
     callbacks_.on_empty();

@@ -8,7 +8,7 @@
 
 namespace streamhub::operators {
 
-/// Runs a DCCP on an event loop, as the gateway of an engine.
+/// Runs a DCCP on an event loop, as the gateway of an engine that has every slice.
 ///
 /// The doors feed the DCCP as sockets become ready. Once they all have, one pump moves what has gathered through the
 /// engine and out to the sockets again. That is all the batching there is: nothing waits for a timer.
@@ -16,6 +16,7 @@ class DccpDriver {
  public:
   struct Callbacks {
     std::function<void(ConnectionId)> serve;
+    std::function<Result<std::string>(const protocol::StatusRequest&)> answer;
     /// After a pump that left no connection open.
     std::function<void()> on_empty;
   };
@@ -25,8 +26,7 @@ class DccpDriver {
 
   void pump_soon();
 
-  Dccp& dccp() { return dccp_; }
-  [[nodiscard]] const engine::Runtime& runtime() const { return runtime_; }
+  engine::Runtime& runtime() { return runtime_; }
 
  private:
   void pump();
@@ -37,6 +37,7 @@ class DccpDriver {
   Callbacks callbacks_;
   net::Timer ticker_;
   bool pump_posted_ = false;
+  engine::Host host_;
   engine::Runtime runtime_;
 };
 

@@ -66,10 +66,10 @@ Result<SubscriptionId> Roster::admit(const protocol::Change& change) {
 
 Result<> Roster::on_result(const ChangeResult& result) {
   Step& step = round_.at(result.id);
-  if (result.outcome) {
-    step.taken = true;
+  if (result.refusal) {
+    step.outcome = *result.refusal;
   } else {
-    step.outcome = result.outcome;
+    step.taken = true;
   }
   if (--step.replicas_to_hear > 0) return {};
   Result<> agreed;

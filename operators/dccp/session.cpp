@@ -79,7 +79,7 @@ Result<> Session::handle(protocol::ClientMessage message, Time now) {
       [&](protocol::Hello& hello) { outcome = greet(std::move(hello), now); },
       [&](protocol::Publish& publish) { outcome = intake_.push(std::move(publish)); },
       [&](protocol::Changes& changes) { roster_.push(std::move(changes)); },
-      [&](const protocol::StatusRequest& request) { status_request_ = request.request; },
+      [&](protocol::StatusRequest& request) { request_ = std::move(request); },
       [&](const protocol::Goodbye&) { say_goodbye(); },
   };
   std::visit(cases, message);
@@ -98,15 +98,16 @@ Result<> Session::greet(protocol::Hello hello, Time now) {
   phase_ = Phase::open;
   const DccpOptions& options = context_.options;
   protocol::encode(urgent_, protocol::Welcome{protocol::version, context_.topology.lanes(), options.publisher_window,
-                                              promise_heartbeat(),
-                                              options.limits, options.frame_size});
+                                              promise_heartbeat(), options.limits, options.frame_size});
+  send_servers();
   return {};
 }
 
 /// The more connections, the longer the interval, so that heartbeats cost an idle server next to nothing.
 std::chrono::milliseconds Session::promise_heartbeat() {
   const auto stretch = static_cast<Duration::rep>(1 + (context_.counters.connections / connections_per_heartbeat));
-  heartbeat_ = std::chrono::ceil<std::chrono::milliseconds>(std::min(context_.options.heartbeat * stretch, longest_heartbeat));
+  heartbeat_ =
+      std::chrono::ceil<std::chrono::milliseconds>(std::min(context_.options.heartbeat * stretch, longest_heartbeat));
   return heartbeat_;
 }
 
@@ -129,8 +130,6 @@ std::string Session::take_output(Time now) {
   Result<std::string> chunk = backlog_.take();
   if (!chunk) drop_reader(chunk.error());
   intake_.encode_acknowledgements(urgent_);
-  if (status_request_)
-    protocol::encode(urgent_, protocol::Status{*std::exchange(status_request_, {}), context_.status()});
 
   std::string output = std::exchange(urgent_, {});
   if (chunk) output = output.empty() ? std::move(*chunk) : output + *chunk;
@@ -158,6 +157,20 @@ void Session::send_replies() {
     protocol::encode(reply->unsubscribes ? backlog_.open_chunk() : urgent_, reply->message);
     commit();
   }
+}
+
+void Session::send_servers() {
+  if (phase_ == Phase::open && !context_.servers.addresses.empty()) protocol::encode(urgent_, context_.servers);
+}
+
+std::optional<protocol::StatusRequest> Session::take_request() {
+  if (!request_ || std::exchange(awaits_answer_, true)) return std::nullopt;
+  return std::exchange(request_, std::nullopt);
+}
+
+void Session::answer(const protocol::Status& status) {
+  awaits_answer_ = false;
+  if (phase_ == Phase::open) protocol::encode(urgent_, status);
 }
 
 void Session::commit() {
@@ -214,6 +227,12 @@ void Session::finish(const protocol::Failure& failure) {
 void Session::fail(const protocol::Failure& failure) {
   backlog_.clear();
   finish(failure);
+}
+
+void Session::expire() {
+  if (phase_ == Phase::closed) return;
+  backlog_.clear();
+  stop_serving(Phase::expired);
 }
 
 void Session::close() {

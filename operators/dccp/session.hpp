@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,7 +25,7 @@ struct SessionContext {
   SubscriptionTable& table;
   RepeatFilter& repeats;
   const SpillFactory& make_spill;
-  const std::function<std::string()>& status;
+  const protocol::Servers& servers;
 };
 
 /// The confirmation of a batch of notifications, and how many blocking readers still withhold it.
@@ -56,6 +55,11 @@ class Session {
 
   void notify(const protocol::NotifyView& notifications);
   void send_replies();
+  void send_servers();
+
+  /// The client's latest request, unless an earlier one awaits its answer.
+  std::optional<protocol::StatusRequest> take_request();
+  void answer(const protocol::Status& status);
 
   /// Whether it chose `block` and lags.
   [[nodiscard]] bool blocks() const;
@@ -74,6 +78,7 @@ class Session {
 
   /// Ends at once.
   void fail(const protocol::Failure& failure);
+  void expire();
   void close();
 
   [[nodiscard]] ConnectionId id() const { return id_; }
@@ -114,7 +119,8 @@ class Session {
   Roster roster_;
 
   std::string urgent_;
-  std::optional<std::uint64_t> status_request_;
+  std::optional<protocol::StatusRequest> request_;
+  bool awaits_answer_ = false;
   Backlog backlog_;
   Time last_output_;
   std::chrono::milliseconds heartbeat_{};  // as last promised

@@ -4,34 +4,28 @@
 
 namespace streamhub::operators {
 
-TcpDoor::TcpDoor(DccpDriver& driver, net::Listener listener)
-    : driver_(driver), dccp_(driver.dccp()), listener_(std::move(listener)) {
-  listener_->accept([this](Result<net::Stream> accepted) {
-    if (accepted) {
-      on_accept(std::move(*accepted));
-    } else {
-      spdlog::warn("{}", accepted.error().message);
-    }
-  });
-}
-
-void TcpDoor::on_accept(net::Stream stream) {
+void TcpDoor::admit(Result<net::Stream> accepted) {
+  if (!accepted) {
+    spdlog::warn("{}", accepted.error().message);
+    return;
+  }
+  net::Stream& stream = *accepted;
   const ConnectionId id = dccp_.open(Clock::now());
   stream.set_callbacks({
       .on_read =
           [this, id](std::string_view bytes) {
             dccp_.receive(id, bytes, Clock::now());
-            driver_.pump_soon();
+            stir_();
           },
       .on_writable =
           [this, id] {
             serve(id);
-            if (dccp_.has_control() || dccp_.has_data()) driver_.pump_soon();
+            if (dccp_.has_control() || dccp_.has_data()) stir_();
           },
       .on_end = [this, id](const Error& /*cause*/) { close(id); },
   });
   connections_.emplace(id, Connection{std::move(stream)});
-  driver_.pump_soon();
+  stir_();
 }
 
 void TcpDoor::serve(ConnectionId connection) {
@@ -60,7 +54,7 @@ void TcpDoor::serve(ConnectionId connection) {
 void TcpDoor::close(ConnectionId connection) {
   connections_.erase(connection);
   dccp_.close(connection);
-  driver_.pump_soon();
+  stir_();
 }
 
 }  // namespace streamhub::operators

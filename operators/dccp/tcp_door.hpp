@@ -1,23 +1,25 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "common/net/stream.hpp"
-#include "operators/dccp/dccp_driver.hpp"
+#include "operators/dccp/dccp.hpp"
 
 namespace streamhub::operators {
 
 /// The native protocol's door to a DCCP: it moves bytes between sockets and sessions, and decides nothing.
 class TcpDoor {
  public:
-  TcpDoor(DccpDriver& driver, net::Listener listener);
+  /// `stir` is called when the DCCP may have something new to do.
+  TcpDoor(Dccp& dccp, std::function<void()> stir) : dccp_(dccp), stir_(std::move(stir)) {}
+
+  /// Takes what a listener gives.
+  void admit(Result<net::Stream> accepted);
 
   /// Does for a connection whatever its session wants. Ids that are not this door's are ignored.
   void serve(ConnectionId connection);
-
-  void stop_accepting() { listener_.reset(); }
 
  private:
   struct Connection {
@@ -25,12 +27,10 @@ class TcpDoor {
     bool logged = false;
   };
 
-  void on_accept(net::Stream stream);
   void close(ConnectionId connection);
 
-  DccpDriver& driver_;
   Dccp& dccp_;
-  std::optional<net::Listener> listener_;
+  std::function<void()> stir_;
   boost::unordered_flat_map<ConnectionId, Connection> connections_;
 };
 

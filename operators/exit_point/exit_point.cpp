@@ -2,6 +2,7 @@
 
 #include <boost/container/flat_map.hpp>
 
+#include "common/packing.hpp"
 #include "operators/batch_archive.hpp"
 #include "operators/subscription_id.hpp"
 
@@ -74,7 +75,9 @@ ExitPoint::Dispatched ExitPoint::dispatch(const Parts& parts, engine::Emitter& o
     if (!part->matches.all().empty()) found.emplace_back(part, &part->matches);
     dispatched.matches += part->matches.all().size();
   }
-  for (auto& [dccp, share] : split_by_dccp(std::move(found))) {
+  auto shares = split_by_dccp(std::move(found));
+  if (publications->events.size() == 0) shares[publications->ticket.dccp] = {};
+  for (auto& [dccp, share] : shares) {
     auto notifications = std::make_shared<Notifications>();
     notifications->publications = publications;
     notifications->parts = std::move(share);
@@ -96,26 +99,29 @@ void ExitPoint::acknowledge_if_confirmed(Ticket ticket, Acknowledged& acknowledg
 void ExitPoint::save(OutputArchive& archive) const {
   archive << std::uint64_t{dispatched_.size()};
   for (const auto& [ticket, dispatched] : dispatched_) {
-    save_ticket(archive, ticket);
+    pack(archive, ticket);
     archive << dispatched.unconfirmed << dispatched.matches;
   }
   archive << std::uint64_t{joining_.size()};
   for (const auto& [ticket, parts] : joining_) {
     archive << std::uint64_t{parts.size()};
-    for (const auto& part : parts) save_batch(archive, *part);
+    for (const auto& part : parts) batch_codec().save(archive, *part);
   }
 }
 
 Result<> ExitPoint::load(InputArchive& archive) {
   const auto number = [&] { return streamhub::load<std::uint64_t>(archive); };
   for (auto count = number(); count > 0; --count) {
-    const Ticket ticket = load_ticket(archive);
+    Ticket ticket;
+    unpack(archive, ticket);
     dispatched_[ticket] = {number(), number()};
   }
   for (auto joins = number(); joins > 0; --joins) {
     for (auto parts = number(); parts > 0; --parts) {
-      auto part = std::make_shared<PartialMatches>();
-      STREAMHUB_TRY(load_batch(archive, *part));
+      const auto batch = batch_codec().load(archive);
+      if (!batch) return batch.error();
+      const auto part = std::dynamic_pointer_cast<const PartialMatches>(*batch);
+      if (!part) return bad_input("the snapshot is not of an EP slice");
       joining_[part->ticket].push_back(part);
     }
   }

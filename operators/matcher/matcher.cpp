@@ -1,5 +1,6 @@
 #include "operators/matcher/matcher.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <boost/container_hash/hash.hpp>
@@ -17,13 +18,22 @@ constexpr std::size_t filter_bytes_per_class = 16 * kibibyte;
 constexpr std::size_t bytes_per_subscription = 100;
 constexpr std::size_t bytes_per_filter_byte = 6;
 
-Result<> apply(const Change& change, filter::Library& library) {
+Result<> apply_to(const Change& change, filter::Library& library) {
   if (!change.filter) {
     library.remove(change.id);
     return {};
   }
   return library.contains(change.id) ? library.replace(change.id, *change.filter)
                                      : library.add(change.id, *change.filter);
+}
+
+engine::BatchPtr without_refused(const Changes& batch, std::span<const ChangeResult> results) {
+  auto taken = std::make_shared<Changes>();
+  taken->channel = batch.channel;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    if (!results[index].refusal) taken->changes.push_back(batch.changes[index]);
+  }
+  return taken;
 }
 
 }  // namespace
@@ -58,8 +68,8 @@ void Matcher::read(std::span<const engine::Delivery> run, engine::Emitter& out) 
 
 void Matcher::write(std::span<const engine::Delivery> run, engine::Emitter& out) {
   for (const engine::Delivery& delivery : run) {
-    if (const auto* changes = delivery.as<Changes>()) {
-      change(*changes, out);
+    if (delivery.as<Changes>() != nullptr) {
+      change(delivery, out);
     } else if (access(delivery) == engine::Access::write) {
       advance(delivery, out);
     } else {
@@ -79,10 +89,14 @@ void Matcher::match(const engine::Delivery& delivery, engine::Emitter& out) cons
 }
 
 void Matcher::advance(const engine::Delivery& delivery, engine::Emitter& out) {
-  const Publications& publications = *delivery.as<Publications>();
+  out.journal(delivery.batch);
+  forward(delivery, move_state(*delivery.as<Publications>()), out);
+}
+
+filter::Matches Matcher::move_state(const Publications& publications) {
   filter::Matches matches;
   channels_.at(publications.channel)->advance(publications.events, marks_.take(publications), matches);
-  forward(delivery, std::move(matches), out);
+  return matches;
 }
 
 void Matcher::forward(const engine::Delivery& delivery, filter::Matches matches, engine::Emitter& out) const {
@@ -94,22 +108,58 @@ void Matcher::forward(const engine::Delivery& delivery, filter::Matches matches,
   out.unicast(Topology::ep, static_cast<std::uint64_t>(publications.lane), std::move(found));
 }
 
-void Matcher::change(const Changes& batch, engine::Emitter& out) {
-  const Result<filter::Library*> library = library_of(batch.channel);
+void Matcher::change(const engine::Delivery& delivery, engine::Emitter& out) {
+  const Changes& batch = *delivery.as<Changes>();
   auto results = std::make_shared<ChangeResults>();
+  results->items = apply_all(batch);
+  const bool all_taken =
+      std::ranges::none_of(results->items, [](const auto& result) { return result.refusal.has_value(); });
+  out.journal(all_taken ? delivery.batch : without_refused(batch, results->items));
+  report_refusals(batch, *results, out);
+  out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
+}
+
+std::vector<ChangeResult> Matcher::apply_all(const Changes& batch) {
+  const Result<filter::Library*> library = library_of(batch.channel);
+  std::vector<ChangeResult> results;
   if (library) subscriptions_ -= (*library)->size();
   for (const Change& change : batch.changes) {
     Result<> outcome;
-    if (library) outcome = apply(change, **library);
+    if (library) outcome = apply_to(change, **library);
     if (!library && change.filter) outcome = library.error();
-    results->items.push_back({batch.ticket.number, change.id, partition_, std::move(outcome)});
+    results.push_back(
+        {batch.ticket.number, change.id, partition_, outcome ? std::nullopt : std::optional(outcome.error())});
     if (!change.filter) continue;
     ++filters_written_;
     filter_bytes_written_ += change.filter->size();
   }
   if (library) take_stock(batch.channel, **library);
-  report_refusals(batch, *results, out);
-  out.send_control({Topology::dccp, batch.ticket.dccp}, std::move(results));
+  return results;
+}
+
+std::unique_ptr<engine::Export> Matcher::begin_export() const {
+  return stateful_channels_.empty() ? std::make_unique<LibraryExport>(channels_) : nullptr;
+}
+
+Result<> Matcher::apply(const engine::Batch& patch) {
+  if (const auto* whole = dynamic_cast<const LibrarySnapshot*>(&patch)) return restore(whole->channel, whole->bytes);
+  if (const auto* publications = dynamic_cast<const Publications*>(&patch)) {
+    move_state(*publications);
+    return {};
+  }
+  for (const ChangeResult& result : apply_all(dynamic_cast<const Changes&>(patch))) {
+    if (result.refusal) return *result.refusal;
+  }
+  return {};
+}
+
+Result<> Matcher::restore(const std::string& channel, std::string_view snapshot) {
+  const Result<filter::Library*> library = library_of(channel);
+  if (!library) return library.error();
+  subscriptions_ -= (*library)->size();
+  Result<> restored = (*library)->restore(snapshot);
+  take_stock(channel, **library);
+  return restored;
 }
 
 void Matcher::take_stock(const std::string& channel, const filter::Library& library) {
@@ -140,10 +190,7 @@ void Matcher::save(OutputArchive& archive) const {
 Result<> Matcher::load(InputArchive& archive) {
   for (auto count = streamhub::load<std::uint64_t>(archive); count > 0; --count) {
     const auto channel = streamhub::load<std::string>(archive);
-    const Result<filter::Library*> library = library_of(channel);
-    if (!library) return library.error();
-    STREAMHUB_TRY((*library)->restore(streamhub::load<std::string>(archive)));
-    take_stock(channel, **library);
+    STREAMHUB_TRY(restore(channel, streamhub::load<std::string>(archive)));
   }
   marks_.load(archive);
   archive >> filters_written_ >> filter_bytes_written_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -9,6 +8,7 @@
 #include "libfilter/library.hpp"
 #include "operators/batches.hpp"
 #include "operators/matcher/lane_marks.hpp"
+#include "operators/matcher/library_export.hpp"
 
 namespace streamhub::operators {
 
@@ -27,6 +27,10 @@ class Matcher final : public engine::Handler {
   Result<> load(boost::archive::binary_iarchive& archive) override;
   [[nodiscard]] engine::Holdings holdings() const override;
 
+  /// Not while it has stateful filters, whose state changes with every event.
+  [[nodiscard]] std::unique_ptr<engine::Export> begin_export() const override;
+  Result<> apply(const engine::Batch& patch) override;
+
   [[nodiscard]] std::size_t subscriptions() const { return subscriptions_; }
   [[nodiscard]] std::size_t channels() const { return channels_.size(); }
 
@@ -34,7 +38,10 @@ class Matcher final : public engine::Handler {
   void match(const engine::Delivery& delivery, engine::Emitter& out) const;
   void advance(const engine::Delivery& delivery, engine::Emitter& out);
   void forward(const engine::Delivery& delivery, filter::Matches matches, engine::Emitter& out) const;
-  void change(const Changes& batch, engine::Emitter& out);
+  filter::Matches move_state(const Publications& publications);
+  void change(const engine::Delivery& delivery, engine::Emitter& out);
+  std::vector<ChangeResult> apply_all(const Changes& batch);
+  Result<> restore(const std::string& channel, std::string_view snapshot);
   void take_stock(const std::string& channel, const filter::Library& library);
   Result<filter::Library*> library_of(const std::string& channel);
 
@@ -46,7 +53,7 @@ class Matcher final : public engine::Handler {
   std::size_t subscriptions_ = 0;
   std::uint64_t filters_written_ = 0;
   std::uint64_t filter_bytes_written_ = 0;
-  std::map<std::string, std::unique_ptr<filter::Library>> channels_;  // those that have subscriptions here
+  Libraries channels_;  // those that have subscriptions here
   std::set<std::string> stateful_channels_;
   LaneMarks marks_;
 };

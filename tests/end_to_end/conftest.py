@@ -1,11 +1,14 @@
 """Fixtures that run the built program as a user would."""
 
+import contextlib
 import json
 import os
 import pathlib
 import signal
 import subprocess
+import threading
 import time
+import types
 
 import pytest
 
@@ -25,11 +28,11 @@ def wait_for(condition):
 class Process:
     """A command in the background, with its output in files."""
 
-    def __init__(self, arguments, stem, **options):
+    def __init__(self, command, stem, **options):
         self.out, self.err = stem.with_suffix(".out"), stem.with_suffix(".err")
         with self.out.open("w") as out, self.err.open("w") as err:
             options = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err} | options
-            self.child = subprocess.Popen([PROGRAM, *map(str, arguments)], **options)
+            self.child = subprocess.Popen(list(map(str, command)), **options)
 
     def lines(self):
         return [json.loads(line) for line in self.out.read_text().split("\n")[:-1]]
@@ -53,7 +56,7 @@ class Process:
 
 class Streamhub:
     def __init__(self, folder):
-        self.folder, self.processes = folder, []
+        self.folder, self.processes, self.program = folder, [], [PROGRAM]
 
     def file(self, name, contents):
         path = self.folder / name
@@ -61,13 +64,14 @@ class Streamhub:
         return path
 
     def run(self, *arguments, stdin="", status=0):
-        command = [PROGRAM, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         result = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=PATIENCE, check=False)
         assert result.returncode == status, result.stderr
         return result
 
-    def start(self, *arguments, **options):
-        self.processes.append(Process(arguments, self.folder / f"process-{len(self.processes)}", **options))
+    def start(self, *arguments, program=None, **options):
+        command = [*(program or self.program), *arguments]
+        self.processes.append(Process(command, self.folder / f"process-{len(self.processes)}", **options))
         return self.processes[-1]
 
     def serve(self, config="", listen="127.0.0.1:0", **options):
@@ -78,6 +82,33 @@ class Streamhub:
         server.wait_until(ready.exists)
         server.address = json.loads(ready.read_text())["servers"][0]
         return server
+
+    def start_until_ready(self, config, *arguments):
+        number = len(self.processes)
+        ready = self.folder / f"ready-{number}.json"
+        process = self.start(*arguments, "--config", self.file(f"{number}.toml", config), "--ready-file", ready)
+        process.wait_until(ready.exists)
+        process.ready = json.loads(ready.read_text())
+        process.servers = process.ready.get("servers", [None])
+        process.address = process.servers[0]
+        return process
+
+    def cluster(self, config="", workers=3, dccps=1, managers=1):
+        """The process of `cluster up`, with its `servers`, its `zookeeper`, and each `process` by name."""
+        sizes = ("--workers", workers, "--dccps", dccps, "--managers", managers)
+        folder = self.folder / "the hub"
+        cluster = self.start_until_ready(config, "cluster", "up", "--dir", folder, "--listen", "127.0.0.1:0", *sizes)
+        cluster.folder = folder
+        cluster.process = {one["name"]: one for one in cluster.ready["processes"]}.get
+        command = cluster.process("w1")["command"]
+        cluster.zookeeper = command[command.index("--zookeeper") + 1]
+        return cluster
+
+    def role(self, role, zookeeper, name, config, *flags):
+        return self.start_until_ready(config, role, "--zookeeper", zookeeper, "--name", name, *flags)
+
+    def ask(self, server, *arguments, status=0):
+        return self.run(*arguments, "--server", server.address, status=status)
 
     def subscribe(self, server, *arguments, **options):
         subscriber = self.start("sub", "--server", server.address, *arguments, **options)
@@ -91,10 +122,44 @@ class Streamhub:
         return json.loads(self.run("status", "--server", server.address, "--json").stdout)
 
 
+class Stream:
+    """Numbered events that flow until they are verified, to a subscriber with filters in every partition."""
+
+    FILTERS = 2000
+
+    def __init__(self, streamhub, publisher_at, subscriber_at):
+        filters = "".join(json.dumps({"id": k, "filter": f"k = {k % 500}"}) + "\n" for k in range(self.FILTERS))
+        server = types.SimpleNamespace(address=subscriber_at)
+        self.subscriber = streamhub.subscribe(server, "--from", streamhub.file("stream.jsonl", filters))
+        self.publisher = streamhub.start("pub", "--server", publisher_at, stdin=subprocess.PIPE)
+        self.sent, self.stopping = 0, threading.Event()
+        self.feeder = threading.Thread(target=self.feed, daemon=True)
+        self.feeder.start()
+        self.subscriber.wait_until(self.subscriber.lines)
+
+    def feed(self):
+        with contextlib.suppress(BrokenPipeError), self.publisher.child.stdin as pipe:
+            while not self.stopping.wait(0.002):
+                pipe.write(json.dumps({"n": self.sent, "k": self.sent % 500}).encode() + b"\n")
+                pipe.flush()
+                self.sent += 1
+
+    def verify(self):
+        goal = self.sent + 50
+        self.publisher.wait_until(lambda: self.sent > goal)
+        self.stopping.set()
+        self.feeder.join(PATIENCE)
+        assert self.publisher.wait() == 0, self.publisher.err.read_text()
+        self.subscriber.wait_until(lambda: len(self.subscriber.lines()) >= self.sent)
+        got = [(line.get("event", line).get("n"), sorted(line.get("matched", []))) for line in self.subscriber.lines()]
+        assert got == [(n, list(range(n % 500, self.FILTERS, 500))) for n in range(self.sent)]
+
+
 @pytest.fixture
 def streamhub(tmp_path):
     program = Streamhub(tmp_path)
     yield program
     for process in program.processes:
         process.stop(signal.SIGKILL)
-        assert "Sanitizer" not in process.err.read_text()
+    for log in (*tmp_path.glob("process-*.err"), *tmp_path.glob("*/*.log")):
+        assert "Sanitizer" not in log.read_text(), log.read_text()

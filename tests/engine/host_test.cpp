@@ -111,6 +111,19 @@ TEST(Host, RunsAWriteAlone) {
   EXPECT_FALSE(rig.host.has_ready_task());
 }
 
+TEST(Host, AWriteWaitsForOneErrandBesideItsSliceButNotForAChainOfThem) {
+  Rig rig;
+  std::function<void(Time)> again = [&](Time /*now*/) { rig.host.add_errand({counter, [] {}, again}); };
+  again(rig.now);
+  Task errand = *rig.host.start_task(rig.now);
+  rig.send("word");
+  rig.finish(*rig.host.start_task(rig.now));
+  EXPECT_FALSE(rig.host.has_ready_task());
+  rig.finish(std::move(errand));
+  EXPECT_EQ(rig.host.start_task(rig.now)->access, Access::write);
+  EXPECT_FALSE(rig.host.has_ready_task());
+}
+
 TEST(Host, BroadcastsOneBatchWithoutCopyingIt) {
   Rig rig(1, 2);
   rig.ask_for_report();
@@ -138,7 +151,7 @@ TEST(Host, AStalledSliceStopsTheGatewayAndLosesNothing) {
     rig.send("word");
     rig.settle();
   }
-  EXPECT_EQ(sent, 6U);  // two in each link, and one held at each sender
+  EXPECT_EQ(sent, 6U);  // two in each link, and one more that has stopped each sender
   EXPECT_EQ(rig.host.probe(splitter).credit_stalls, 1U);
   rig.host.set_paused(counter, false);
   EXPECT_EQ(rig.tally(), (Tally{{"word", sent}}));
@@ -158,7 +171,7 @@ TEST(Host, ControlOvertakesDataAndNeedsNoCredit) {
   out.send_control(counter, std::make_shared<Counts>(Tally{{"urgent", 1}}));
   rig.host.send(gateway, out, rig.now);
   rig.settle();
-  EXPECT_EQ(merge(rig.host.receive(gateway, rig.now)), (Tally{{"urgent", 1}}));
+  EXPECT_EQ(rig.host.receive(gateway, rig.now).at(0).as<Counts>()->content, (Tally{{"urgent", 1}}));
 }
 
 TEST(Host, GroupsBatchesOnlyWhileTheyAreQuickToHandle) {

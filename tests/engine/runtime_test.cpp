@@ -1,9 +1,11 @@
 #include "engine/runtime.hpp"
 
+#include <atomic>
 #include <future>
 
+#include <gmock/gmock.h>
+
 #include "tests/engine/word_count.hpp"
-#include "tests/support/results.hpp"
 
 namespace streamhub::engine {
 namespace {
@@ -42,7 +44,7 @@ Graph echo_graph(const std::function<void(const std::string&)>& on_line) {
 class Gateway {
  public:
   Gateway(Graph graph, const RuntimeOptions& options)
-      : graph_(std::move(graph)), runtime(graph_, gateway, options, [this] { wake(); }) {}
+      : graph_(std::move(graph)), host_(graph_), runtime(host_, gateway, options, [this] { wake(); }) {}
 
   void send(std::string line) {
     Emitter out;
@@ -53,6 +55,22 @@ class Gateway {
   std::vector<Delivery> receive(std::size_t count) {
     until([&] { return received_.size() >= count; });
     return std::exchange(received_, {});
+  }
+
+  /// As an errand beside the running slice.
+  std::string snapshot(SliceId slice) {
+    std::string bytes;
+    std::atomic<bool> saved = false;
+    runtime.with_host([&](Host& host) {
+      host.add_errand({slice, [&, &handler = host.handler(slice)] { bytes = save_slice(graph_, slice, handler, {}); },
+                       [&](Time /*now*/) { saved = true; }});
+    });
+    until([&] { return saved.load(); });
+    return bytes;
+  }
+
+  void restore(SliceId slice, std::string_view snapshot) {
+    runtime.with_host([&](Host& host) { host.restore(slice, load_slice(graph_, slice, snapshot).value()); });
   }
 
  private:
@@ -75,6 +93,7 @@ class Gateway {
   }
 
   Graph graph_;
+  Host host_;
   std::mutex mutex_;
   std::condition_variable changed_;
   bool woken_ = false;
@@ -97,17 +116,15 @@ TEST(Runtime, CountsWordsOnAPoolWhileSnapshotsAreTaken) {
   for (int line = 0; line < 20'000; ++line) {
     ++expected[std::to_string(line % 97)];
     io.send(std::to_string(line % 97));
-    if (line % 1000 == 0) io.runtime.snapshot({operators.count, 0});
+    if (line % 1000 == 0) io.snapshot({operators.count, 0});
   }
   const Time deadline = Clock::now() + 60s;
   while (report(io, 2) != expected) ASSERT_LT(Clock::now(), deadline);
 
   Gateway copy(make_graph(3, 2), {.threads = 1});
   for (const SliceId slice : {SliceId{operators.count, 0}, SliceId{operators.count, 1}}) {
-    // The copy's gateway starts numbering afresh, so the reports that the snapshot has seen are sent again.
-    ASSERT_OK(copy.runtime.restore(slice, io.runtime.snapshot(slice)));
+    copy.restore(slice, io.snapshot(slice));
   }
-  for (auto seen = io.runtime.probe({operators.count, 0}).batches_out; seen > 0; --seen) report(copy, 0);
   EXPECT_EQ(report(copy, 2), expected);
 }
 

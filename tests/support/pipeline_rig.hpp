@@ -16,10 +16,8 @@ class PipelineRig {
       : topology(std::move(shape)),
         graph(make_pipeline(topology, options.limits)),
         host(graph),
-        dccp(
-            0, topology, options,
-            [this]() -> Result<std::unique_ptr<Spill>> { return {std::make_unique<FakeSpill>(*this)}; },
-            [] { return "{}"; }) {}
+        dccp(0, topology, options,
+             [this]() -> Result<std::unique_ptr<Spill>> { return {std::make_unique<FakeSpill>(*this)}; }) {}
 
   /// The DCCP's turn: it takes what the engine has for it, and gives what it has for the engine.
   bool exchange() {

@@ -25,6 +25,8 @@ class ScratchFiles {
     return path;
   }
 
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+
  private:
   std::string folder_ = std::filesystem::temp_directory_path() / "streamhub-test-XXXXXX";
 };

@@ -47,6 +47,12 @@ Result<> Ledger::expect(std::uint64_t first, std::size_t count) {
   return {};
 }
 
+void Ledger::keep_timeline(Time start, Duration interval) {
+  const std::scoped_lock lock(mutex_);
+  start_ = start;
+  interval_ = interval;
+}
+
 void Ledger::receive(std::size_t connection, const Receipt& receipt) {
   const std::scoped_lock lock(mutex_);
   Account& account = accounts_[connection];
@@ -65,6 +71,12 @@ void Ledger::receive(std::size_t connection, const Receipt& receipt) {
   for (const Delay& delay : receipt.delays) {
     totals_.since_due.add(delay.since_due);
     totals_.since_sent.add(delay.since_sent);
+    if (interval_ == Duration::zero()) continue;
+    const auto index = static_cast<std::size_t>((delay.due - start_) / interval_);
+    if (index >= most_intervals) continue;  // it is somebody else's event
+    totals_.timeline.resize(std::max(totals_.timeline.size(), index + 1));
+    Interval& interval = totals_.timeline[index];
+    interval = {interval.count + 1, interval.total + delay.since_due, std::max(interval.longest, delay.since_due)};
   }
   if (lagging_ == 0) changed_.notify_all();
 }
@@ -91,7 +103,8 @@ Result<> Ledger::wait(std::unique_lock<std::mutex>& lock, const auto& condition)
 Result<> Ledger::wait_for_room() {
   std::unique_lock lock(mutex_);
   // What is owed grows only with what has arrived, so the wait at the end is shorter than the run.
-  return wait(lock, [this] { return lagging_ == 0 && expected_ <= totals_.notifications + (totals_.notifications / 2); });
+  return wait(lock,
+              [this] { return lagging_ == 0 && expected_ <= totals_.notifications + (totals_.notifications / 2); });
 }
 
 Result<Totals> Ledger::settle() {

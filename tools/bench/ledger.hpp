@@ -29,6 +29,14 @@ struct Tally {
 struct Delay {
   Duration since_due;
   Duration since_sent;
+  Time due;
+};
+
+/// The delays of the events that were due in one interval.
+struct Interval {
+  std::uint64_t count = 0;
+  Duration total{};
+  Duration longest{};
 };
 
 /// What one connection has read since it last reported.
@@ -37,12 +45,15 @@ struct Receipt {
   std::vector<Delay> delays;
 };
 
+constexpr std::size_t most_intervals = 100'000;
+
 struct Totals {
   std::uint64_t publications = 0;
   std::uint64_t notifications = 0;
   std::uint64_t matches = 0;
   DelayHistogram since_due;
   DelayHistogram since_sent;
+  std::vector<Interval> timeline;
 };
 
 /// What the server owes each subscriber connection. It holds publishers back before a backlog would spill to disk,
@@ -54,6 +65,7 @@ class Ledger {
 
   /// Call before publishing `count` events of the load from `first` on, counted round and round.
   Result<> expect(std::uint64_t first, std::size_t count);
+  void keep_timeline(Time start, Duration interval);
   void receive(std::size_t connection, const Receipt& receipt);
 
   /// Ends the run: every later call that can fail gives the first such error.
@@ -84,6 +96,8 @@ class Ledger {
   std::size_t lagging_ = 0;
   std::uint64_t expected_ = 0;
   Totals totals_;
+  Time start_;
+  Duration interval_{};  // zero without a timeline
   std::optional<Error> error_;
 };
 

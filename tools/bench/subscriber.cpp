@@ -16,7 +16,7 @@ void report_to(Ledger& ledger, std::size_t connection, ClientOptions& options) {
     receipt->tally.add(notification.event.bytes().size(), notification.matched.size(), checksum);
     if (const auto stamp = Stamp::of(notification.event)) {
       const Time now = Clock::now();
-      receipt->delays.push_back({now - stamp->due, now - stamp->sent});
+      receipt->delays.push_back({now - stamp->due, now - stamp->sent, stamp->due});
     }
   };
   options.on_idle = [receipt, connection, &ledger] {

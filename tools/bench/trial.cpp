@@ -6,25 +6,26 @@
 
 #include "tools/bench/publisher.hpp"
 #include "tools/bench/subscriber.hpp"
+#include "tools/cluster/operations.hpp"
 
 namespace streamhub::tools::bench {
 namespace {
 
-/// Summed over the server's hosts.
+/// Summed over a cluster's workers and DCCPs.
 struct ServerUsage {
   double cpu_seconds = 0;
   std::int64_t memory_bytes = 0;
 };
 
 Result<ServerUsage> server_usage(Client& client) {
-  const auto json = client.status();
-  if (!json) return json.error();
-  const auto status = Event::from_json(*json, Limits::widest());
-  if (!status) return failure("the server's status cannot be read: {}", status.error().message);
+  const auto status = read_status(client);
+  if (!status) return status.error();
   ServerUsage usage;
-  for (const Value& host : status->view()["hosts"].elements()) {
-    usage.cpu_seconds += host["cpu_seconds"].number();
-    usage.memory_bytes += host["memory_bytes"].integer();
+  for (const std::string_view role : {"hosts", "dccps"}) {
+    for (const Value& host : status->view()[role].elements()) {
+      usage.cpu_seconds += host["cpu_seconds"].number();
+      usage.memory_bytes += host["memory_bytes"].integer();
+    }
   }
   return usage;
 }
@@ -49,6 +50,7 @@ class Trial {
 
     const double own_cpu_before = own_cpu_seconds();
     const Time start = Clock::now();
+    if (options_.timeline) ledger_.keep_timeline(start, from_seconds(*options_.timeline));
     publish(start);
     const auto totals = ledger_.settle();
     if (!totals) return totals.error();

@@ -15,6 +15,8 @@ struct TrialOptions {
   double seconds = 5;
   /// Of all publishers together. Without it, they go as fast as the subscribers read.
   std::optional<double> rate;
+  /// Also gather the delays in intervals of this many seconds.
+  std::optional<double> timeline;
 };
 
 /// The times run from the first publication to the last notification, but for `subscribe_seconds`.

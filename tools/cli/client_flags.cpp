@@ -56,4 +56,9 @@ Result<ClientOptions> ClientFlags::options() const {
   return options;
 }
 
+Result<Client> ClientFlags::connect() const {
+  auto chosen = options();
+  return chosen ? Client::connect(std::move(*chosen)) : chosen.error();
+}
+
 }  // namespace streamhub::tools

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/options.hpp"
+#include "client/client.hpp"
 #include "tools/cli/command.hpp"
 
 namespace streamhub::tools {
@@ -20,6 +20,7 @@ class ClientFlags {
 
   /// The options that the flags describe. A broken connection is remarked on stderr.
   [[nodiscard]] Result<ClientOptions> options() const;
+  [[nodiscard]] Result<Client> connect() const;
 
  private:
   std::string servers_ = ClientOptions().servers.front();

@@ -61,7 +61,13 @@ CLI::Option* declare(CLI::App& app, const Flag& flag, Target* target) {
 }
 
 CLI::App* declare(CLI::App& program, const Usage& usage) {
-  CLI::App* app = program.add_subcommand(usage.name, usage.summary);
+  CLI::App* parent = &program;
+  const std::size_t space = usage.name.find(' ');
+  const std::string word = usage.name.substr(space + 1);
+  if (space != std::string::npos) {
+    parent = program.add_subcommand(usage.name.substr(0, space), word + ": " + usage.summary)->require_subcommand(1);
+  }
+  CLI::App* app = parent->add_subcommand(word, usage.summary);
   app->footer("Example:\n  " + usage.example);
   for (const Flag& flag : usage.flags) {
     CLI::Option* option = std::visit([&](auto* target) { return declare(*app, flag, target); }, flag.target);
@@ -91,8 +97,10 @@ int run_program(const std::vector<std::unique_ptr<Command>>& commands, int argc,
   } catch (const CLI::Success& help_or_version) {
     return program.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    const auto chosen = program.get_subcommands();
-    const std::string name = chosen.empty() ? "" : chosen.front()->get_name() + " ";
+    std::string name;
+    for (auto chosen = program.get_subcommands(); !chosen.empty(); chosen = chosen.front()->get_subcommands()) {
+      name += chosen.front()->get_name() + " ";
+    }
     const bool stray = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     const std::string_view hint =
         stray ? "; flags follow the command, and an argument that starts with - follows --" : "";

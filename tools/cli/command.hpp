@@ -31,7 +31,7 @@ struct Flag {
 };
 
 struct Usage {
-  std::string name;
+  std::string name;  ///< One word, or a group and a word: "slice move".
   std::string summary;
   std::string example;
   std::vector<Flag> flags;

@@ -1,6 +1,8 @@
 #include "tools/cli/process.hpp"
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <ctime>
 #include <fstream>
@@ -12,6 +14,20 @@
 #include "common/text.hpp"
 
 namespace streamhub::tools {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+}  // namespace
+
+void catch_interruptions() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
+}
+
+bool is_interrupted() { return interrupted; }
 
 void raise_open_file_limit() {
   rlimit files{};

@@ -12,6 +12,10 @@ namespace streamhub::tools {
 /// To the most that the system allows this process. Every connection takes a file.
 void raise_open_file_limit();
 
+/// From here on, SIGINT and SIGTERM only make `is_interrupted` true.
+void catch_interruptions();
+bool is_interrupted();
+
 /// A reader sees the whole file, or none.
 Result<> write_file_atomically(const std::filesystem::path& path, std::string_view contents);
 

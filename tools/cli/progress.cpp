@@ -43,6 +43,21 @@ std::string progress_bar(double fraction, std::size_t width) {
   return bar;
 }
 
+StatusLine::StatusLine() : on_terminal_(terminal_size(STDERR_FILENO).has_value()) {}
+
+StatusLine::~StatusLine() {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void StatusLine::show(const std::string& text) {
+  if (on_terminal_) {
+    fmt::print(stderr, "\r{}\x1b[K", text);
+  } else if (const Time now = Clock::now(); now >= next_line_) {
+    next_line_ = now + std::chrono::seconds(1);
+    fmt::print(stderr, "{}\n", text);
+  }
+}
+
 Progress::Progress(std::optional<std::uint64_t> total_bytes, bool wanted)
     : total_bytes_(total_bytes), enabled_(wanted && terminal_size(STDERR_FILENO)) {}
 

@@ -21,6 +21,22 @@ std::optional<TerminalSize> terminal_size(int descriptor);
 /// "██████░░░░", `width` characters wide.
 std::string progress_bar(double fraction, std::size_t width);
 
+/// Says on stderr how a long operation stands. On a terminal it is one line that changes and then goes; elsewhere it is
+/// a line a second at most.
+class StatusLine {
+ public:
+  StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine();
+
+  void show(const std::string& text);
+
+ private:
+  bool on_terminal_;
+  Time next_line_;
+};
+
 /// A line on stderr that shows how far a stream of events has come. It draws only on a terminal, and removes itself.
 class Progress {
  public:

@@ -55,7 +55,17 @@ Event report_of(const bench::Load& load, const bench::Measurement& measured) {
   add_rates(report, "per_server_cpu_second", totals, measured.server_cpu_seconds);
   add_percentiles(report, "latency_us", totals.since_due);
   add_percentiles(report, "since_send_us", totals.since_sent);
-  return report;
+  if (totals.timeline.empty()) return report;
+  report.begin_array("timeline");
+  for (const bench::Interval& interval : totals.timeline) {
+    const auto count = static_cast<double>(std::max<std::uint64_t>(interval.count, 1));
+    report.begin_object()
+        .add("count", interval.count)
+        .add("mean_us", std::llround(to_seconds(interval.total) * 1e6 / count))
+        .add("max_us", std::llround(to_seconds(interval.longest) * 1e6))
+        .end();
+  }
+  return report.end();
 }
 
 class Bench final : public Command {
@@ -78,6 +88,7 @@ class Bench final : public Command {
             {"--publishers", &options_.publishers, "Publishers, which share the rate", "N", false, true},
             {"--seconds", &options_.seconds, "How long to publish", "N", false, true},
             {"--rate", &options_.rate, "Events per second; default: as many as are delivered", "N", false, true},
+            {"--timeline", &options_.timeline, "Also report the delays in intervals this long", "SECONDS", false, true},
         }};
     client_flags_.add_ordering_to(usage.flags);
     client_flags_.add_to(usage.flags);
@@ -107,6 +118,9 @@ class Bench final : public Command {
     }
     if (subscriptions_ > most_subscriptions) {
       return bad_input("--subscriptions may be at most {}", format_count(most_subscriptions));
+    }
+    if (options_.timeline && options_.seconds / *options_.timeline >= bench::most_intervals) {
+      return bad_input("--timeline must cut the run into fewer than {} intervals", format_count(bench::most_intervals));
     }
     if (options_.seconds > most_seconds) return bad_input("--seconds may be at most {:.0f}", most_seconds);
     return {};

@@ -7,6 +7,12 @@
 namespace streamhub::tools {
 
 std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_worker_command();
+std::unique_ptr<Command> make_dccp_command();
+std::unique_ptr<Command> make_manager_command();
+std::unique_ptr<Command> make_cluster_up_command();
+std::unique_ptr<Command> make_slice_move_command();
+std::unique_ptr<Command> make_host_drain_command();
 std::unique_ptr<Command> make_sub_command();
 std::unique_ptr<Command> make_pub_command();
 std::unique_ptr<Command> make_replay_command();

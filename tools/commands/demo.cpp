@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <future>
 #include <thread>
 
 #include "client/client.hpp"
 #include "common/text.hpp"
+#include "tools/cli/process.hpp"
+#include "tools/cluster/demo_cluster.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/market/alerts.hpp"
 #include "tools/market/demo_screen.hpp"
@@ -27,15 +27,6 @@ constexpr std::size_t alert_count = 100'000;
 constexpr double most_trades = 400'000;
 constexpr double most_trades_a_second = 20'000;
 
-std::atomic<bool> interrupted = false;
-
-void catch_interruptions() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
-}
-
 /// One run of the demo: an invented market, a server, and a client on either side of it.
 class Demo {
  public:
@@ -46,27 +37,41 @@ class Demo {
         alerts_(invent_alerts(instruments_, alert_count, seed + 1)),
         scoreboard_(alerts_) {}
 
-  Result<> run() {
-    auto server = Server::start();
+  Result<> run_on_one_server() {
+    const auto server = Server::start();
     if (!server) return server.error();
     STREAMHUB_TRY(screen_.say(fmt::format("A StreamHub server is listening on {}.", server->address())));
+    return run(server->address());
+  }
 
+  Result<> run_on_a_cluster() {
+    STREAMHUB_TRY(screen_.say("Starting ZooKeeper, a manager, three workers and a DCCP."));
+    auto cluster = DemoCluster::start();
+    if (!cluster) return stopped() ? Result<>() : cluster.error();
+    cluster_ = std::move(*cluster);
+    STREAMHUB_TRY(screen_.say(fmt::format("The cluster is listening on {}.", cluster_->address())));
+    return run(cluster_->address());
+  }
+
+ private:
+  Result<> run(const std::string& address) {
     auto subscriber = Client::connect({
-        .servers = {server->address()},
+        .servers = {address},
         .on_notification = [this](const Notification& found) { receive(found); },
     });
     if (!subscriber) return subscriber.error();
-    auto publisher = Client::connect({.servers = {server->address()}});
+    auto publisher = Client::connect({.servers = {address}});
     if (!publisher) return publisher.error();
 
     STREAMHUB_TRY(load_alerts(*subscriber));
     if (stopped()) return {};
     STREAMHUB_TRY(play_day(*publisher));
     STREAMHUB_TRY(close_market(*publisher, *subscriber));
+    if (cluster_) cluster_->stop_moving();
+    STREAMHUB_TRY(tell_of_moves());
     return screen_.sum_up(scoreboard_.figures(), Clock::now() - start_);
   }
 
- private:
   Result<> load_alerts(Client& subscriber) {
     std::vector<Client::Request> requests;
     requests.reserve(alerts_.size());
@@ -92,6 +97,7 @@ class Demo {
     STREAMHUB_TRY(screen_.say(fmt::format("Now a Frankfurt trading day goes through it in {:g} s.", seconds_)));
     start_ = Clock::now();
     next_show_ = start_ + screen_.interval();
+    if (cluster_) cluster_->move_slices_during(from_seconds(seconds_));
     while (!stopped()) {
       const auto next = ticks.next();
       if (!next) return next.error();
@@ -130,6 +136,7 @@ class Demo {
     while (!stopped()) {
       const Time now = Clock::now();
       if (now >= next_show_) {
+        STREAMHUB_TRY(tell_of_moves());
         STREAMHUB_TRY(screen_.show(scoreboard_.figures(), now - start_));
         next_show_ = now + screen_.interval();
       }
@@ -139,7 +146,14 @@ class Demo {
     return {};
   }
 
-  [[nodiscard]] bool stopped() const { return interrupted || screen_.closed(); }
+  Result<> tell_of_moves() {
+    if (!cluster_) return {};
+    for (const Result<std::string>& news : cluster_->take_news())
+      STREAMHUB_TRY(news ? screen_.say(*news) : news.error());
+    return {};
+  }
+
+  [[nodiscard]] bool stopped() const { return is_interrupted() || screen_.closed(); }
 
   double seconds_;
   std::uint64_t seed_;
@@ -147,6 +161,7 @@ class Demo {
   std::vector<std::string> alerts_;
   Scoreboard scoreboard_;
   DemoScreen screen_;
+  std::unique_ptr<DemoCluster> cluster_;
   std::promise<void> closing_bell_;
   Time start_;
   Time next_show_;
@@ -164,19 +179,22 @@ class DemoCommand final : public Command {
           .help = "How long the day takes",
           .value_name = "N",
           .positive = true},
-         {"--seed", &seed_, "Decides the market and the alerts", "N"}},
+         {"--seed", &seed_, "Decides the market and the alerts", "N"},
+         {"--cluster", &cluster_, "Run it on a cluster, whose slices move meanwhile"}},
     };
   }
 
   Result<ExitStatus> run() override {
     catch_interruptions();
-    STREAMHUB_TRY(Demo(seconds_, seed_).run());
+    Demo demo(seconds_, seed_);
+    STREAMHUB_TRY(cluster_ ? demo.run_on_a_cluster() : demo.run_on_one_server());
     return ExitStatus::done;
   }
 
  private:
   double seconds_ = 20;
   std::uint64_t seed_ = 1;
+  bool cluster_ = false;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include "client/protocol/channel_name.hpp"
 #include "libfilter/plugin/shared_object.hpp"
+#include "manager/plan.hpp"
 #include "operators/subscription_id.hpp"
 #include "tools/input/whole_text.hpp"
 #include "tools/server/quantities.hpp"
@@ -55,6 +56,13 @@ Setter duration(Duration& target) {
     }
     target = *time;
     return {};
+  };
+}
+
+Setter root(std::string& target) {
+  return [&target](const toml::node& node) {
+    target = node.value_or(std::string());
+    return check_root(target);
   };
 }
 
@@ -114,6 +122,16 @@ class Reader {
                    })},
         {"channels", [this](const toml::node& node) { return channels(node); }},
         {"engine", table({{"threads", count(config_.threads, 0, 1024)}})},
+        {"coordination", table({
+                             {"root", root(config_.manager.coordination.root)},
+                             {"session_timeout", duration(config_.manager.coordination.session_timeout)},
+                         })},
+        {"migration", table({
+                          {"parallel", count(config_.manager.parallel_moves, 1, most_slices)},
+                          {"backlog", size(config_.migration.backlog, 0)},
+                          {"timeout", duration(config_.migration.timeout)},
+                          {"leave_timeout", duration(config_.leave_timeout)},
+                      })},
         {"limits", table({
                        {"filter_size", size(dccp.limits.filter_size, 1, largest_item)},
                        {"event_size", size(dccp.limits.event_size, 2, largest_item)},
@@ -202,6 +220,16 @@ class Reader {
 };
 
 }  // namespace
+
+Result<> check_root(std::string_view root) {
+  const Error expected = bad_input(R"(expected a path of plain names, such as "/streamhub/prod")");
+  if (!root.starts_with('/') || root == "/zookeeper" || root.starts_with("/zookeeper/")) return expected;
+  for (std::size_t start = 1, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = root.find('/', start);
+    if (!manager::check_name(root.substr(start, end - start))) return expected;
+  }
+  return {};
+}
 
 Result<Config> parse_config(std::string_view toml, const std::string& name) {
   try {

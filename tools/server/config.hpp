@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/migration_options.hpp"
+#include "manager/options.hpp"
 #include "operators/dccp/options.hpp"
 #include "operators/topology.hpp"
 
@@ -14,9 +16,16 @@ namespace streamhub::tools {
 struct Config {
   operators::TopologyOptions topology;
   operators::DccpOptions dccp;
+  manager::ManagerOptions manager;
+  engine::MigrationOptions migration;
   std::size_t threads = 0;
   Duration drain_timeout = std::chrono::seconds(10);
+  /// How long a worker or a DCCP that was told to stop may take to leave its cluster.
+  Duration leave_timeout = std::chrono::minutes(5);
 };
+
+/// A cluster's folder in ZooKeeper.
+Result<> check_root(std::string_view root);
 
 /// The error names every mistake, each on a line of its own with its place. `name` stands for the file there.
 Result<Config> parse_config(std::string_view toml, const std::string& name);

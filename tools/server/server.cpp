@@ -4,9 +4,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "operators/dccp/spill_file.hpp"
+#include "operators/dccp/dccp_driver.hpp"
 #include "operators/dccp/tcp_door.hpp"
-#include "operators/pipeline.hpp"
+#include "tools/server/resources.hpp"
 #include "tools/server/status.hpp"
 
 namespace streamhub::tools {
@@ -16,21 +16,23 @@ class Server::Parts {
   Parts(const Config& config, std::unique_ptr<net::EventLoop> loop, net::Listener listener,
         operators::SpillFactory make_spill)
       : address_(listener.address().to_string()),
-        drain_timeout_(config.drain_timeout),
+        blueprint_(config, 1),
         loop_(std::move(loop)),
         drain_timer_(*loop_),
-        topology_(config.topology),
-        graph_(operators::make_pipeline(topology_, config.dccp.limits)),
-        dccp_(0, topology_, config.dccp, std::move(make_spill),
-              [this] { return status_.report(topology_, graph_, driver_.runtime(), dccp_.counters()); }),
-        driver_(*loop_, dccp_, graph_, {.threads = config.threads},
+        dccp_(0, blueprint_.topology, config.dccp, std::move(make_spill)),
+        driver_(*loop_, dccp_, blueprint_.graph, {.threads = config.threads},
                 {.serve = [this](operators::ConnectionId connection) { door_.serve(connection); },
+                 .answer = [this](const protocol::StatusRequest& request) { return answer(request); },
                  .on_empty =
                      [this] {
                        if (drain_timer_.is_running()) loop_->stop();
                      }}),
-        door_(driver_, std::move(listener)),
-        thread_([this] { loop_->run(); }) {}
+        door_(dccp_, [this] { driver_.pump_soon(); }),
+        listener_(std::move(listener)) {
+    listener_->accept([this](Result<net::Stream> accepted) { door_.admit(std::move(accepted)); });
+    meter_.add(measure_process(started_));
+    thread_ = std::jthread([this] { loop_->run(); });
+  }
 
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
@@ -40,10 +42,10 @@ class Server::Parts {
 
   void drain() {
     loop_->post([this] {
-      door_.stop_accepting();
+      listener_.reset();
       dccp_.shut_down();
       driver_.pump_soon();
-      drain_timer_.start(drain_timeout_, [this] {
+      drain_timer_.start(blueprint_.config.drain_timeout, [this] {
         spdlog::warn("{} connections had not read everything in time (connections.drain_timeout)",
                      dccp_.counters().connections);
         loop_->stop();
@@ -53,34 +55,45 @@ class Server::Parts {
   }
 
  private:
+  /// The status is that of a cluster of one host, with no manager.
+  Result<std::string> answer(const protocol::StatusRequest& request) {
+    if (!request.command.empty())
+      return failure("this server is one process, not a cluster, so it has nowhere to move to");
+    manager::Usage usage = measure_process(started_);
+    usage.counters = named_counters(dccp_.counters());
+    engine::HostId self = engine::nowhere;
+    driver_.runtime().with_host([&](engine::Host& host) {
+      usage.slices = host.probes();
+      self = host.id();
+    });
+    driver_.pump_soon();
+    meter_.add(usage);
+
+    manager::Overview overview;
+    overview.plan.members[self].profile = {.name = "local", .address = address_};
+    for (const auto& [slice, probe] : usage.slices) overview.plan.layout.routes[slice].host = self;
+    overview.readings[self] = {.usage = std::move(usage), .loads = meter_.loads()};
+    return status_json(overview, blueprint_);
+  }
+
   std::string address_;
-  Duration drain_timeout_;
+  Blueprint blueprint_;
+  Time started_ = Clock::now();
+  manager::Meter meter_;
   std::unique_ptr<net::EventLoop> loop_;
   net::Timer drain_timer_;
-  StatusReporter status_;
-  operators::Topology topology_;
-  engine::Graph graph_;
   operators::Dccp dccp_;
   operators::DccpDriver driver_;
   operators::TcpDoor door_;
+  std::optional<net::Listener> listener_;
   std::jthread thread_;
 };
 
 Result<Server> Server::start(const ServerOptions& options) {
-  const auto address = net::Address::parse(options.listen);
-  if (!address) return address.error();
   auto loop = std::make_unique<net::EventLoop>();
-  auto listener = net::Listener::open(*loop, *address, !options.insecure);
-  if (!listener && listener.error().kind == Error::Kind::bad_input) {
-    return bad_input("{}, and anybody who reaches it could publish and subscribe; pass --insecure to allow that",
-                     listener.error().message);
-  }
+  auto listener = listen_on(*loop, options.listen, options.insecure);
   if (!listener) return listener.error();
-
-  std::error_code error;
-  const std::filesystem::path data = options.data.empty() ? std::filesystem::temp_directory_path(error) : options.data;
-  if (error) return failure("there is no folder for temporary files ({}); name one with --data", error.message());
-  auto make_spill = operators::spill_files_in(data, options.config.dccp.subscriber_spill);
+  auto make_spill = spill_files(options.data, options.config);
   if (!make_spill) return make_spill.error();
   return Server(std::make_unique<Parts>(options.config, std::move(loop), std::move(*listener), std::move(*make_spill)));
 }

@@ -1,32 +1,16 @@
 #pragma once
 
-#include <ctime>
+#include <map>
 #include <string>
 
-#include "engine/runtime.hpp"
-#include "operators/dccp/options.hpp"
-#include "operators/topology.hpp"
+#include "manager/uplink.hpp"
+#include "tools/server/blueprint.hpp"
 
 namespace streamhub::tools {
 
-/// Writes the JSON of `streamhub status` for a server whose slices are all in this process.
-class StatusReporter {
- public:
-  std::string report(const operators::Topology& topology, const engine::Graph& graph, const engine::Runtime& runtime,
-                     const operators::DccpCounters& counters);
+/// The JSON of `streamhub status`. docs/operations.md lists its fields.
+std::string status_json(const manager::Overview& overview, const Blueprint& blueprint);
 
- private:
-  /// The share of the machine's cores that the process has used since a report at least a second ago.
-  double cpu_share(Time now);
-
-  struct Reading {
-    Time wall = Clock::now();
-    std::clock_t cpu = std::clock();
-  };
-
-  Time started_ = Clock::now();
-  Reading older_;
-  Reading newer_;
-};
+std::map<std::string, std::uint64_t> named_counters(const operators::DccpCounters& counters);
 
 }  // namespace streamhub::tools

@@ -21,6 +21,12 @@ def dot(x: float, y: float, series: int) -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.0f}" r="6" fill="{COLOURS[series]}" fill-opacity="0.85"/>'
 
 
+def document(height: int, elements: list[str]) -> str:
+    frame = f'width="{WIDTH}" height="{height}"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {frame} font-family="sans-serif" font-size="13" fill="#222">'
+    return "\n".join([opening, f'<rect {frame} fill="white"/>', *elements, "</svg>\n"])
+
+
 @dataclass(frozen=True)
 class Plot:
     name: str
@@ -34,15 +40,7 @@ class Plot:
 
     def svg(self) -> str:
         height = TOP + len(self.rows) * ROW_HEIGHT + BOTTOM
-        frame = f'width="{WIDTH}" height="{height}"'
-        elements = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" {frame} font-family="sans-serif" font-size="13" fill="#222">',
-            f'<rect {frame} fill="white"/>',
-            *self._heading(),
-            *self._body(height - BOTTOM),
-            "</svg>\n",
-        ]
-        return "\n".join(elements)
+        return document(height, [*self._heading(), *self._body(height - BOTTOM)])
 
     def _heading(self) -> Iterator[str]:
         yield text(LEFT, 18, self.title, weight="bold")

@@ -39,6 +39,11 @@ def run_for_figures(*command: object) -> Figures:
     return figures
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads that are alive."""
+    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
 def read_ready_file(folder: Path) -> Figures | None:
     for file in folder.iterdir():
         with contextlib.suppress(OSError, json.JSONDecodeError):  # it is still being written
@@ -59,4 +64,4 @@ def server_process(*command: object, ready_folder: Path) -> Iterator[tuple[int, 
                 time.sleep(0.01)
             yield process.pid, ready
         finally:
-            process.kill()
+            process.terminate()

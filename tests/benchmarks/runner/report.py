@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from .plot import Plot
+from .timeline import Timeline
 
 Format = Callable[[float], str]
 
@@ -73,7 +74,7 @@ class Table:
 @dataclass(frozen=True)
 class Report:
     tables: list[Table]
-    plots: list[Plot] = field(default_factory=list)
+    plots: list[Plot | Timeline] = field(default_factory=list)
 
     def markdown(self) -> str:
         return "\n\n".join(table.markdown() for table in self.tables)

@@ -2,11 +2,13 @@
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from .processes import BenchError, Figures, run, run_for_figures, server_process
+from .processes import BenchError, Figures, cpu_seconds, run, run_for_figures, server_process
 
 ROOT = Path(__file__).resolve().parents[3]
 STREAMHUB = ROOT / "build" / "streamhub"
@@ -43,12 +45,36 @@ class Workload:
 @dataclass(frozen=True)
 class Server:
     address: str
+    control_pids: tuple[int, ...] = ()
+
+    def ask(self, *arguments: object) -> Figures:
+        return run_for_figures(STREAMHUB, *arguments, "--server", self.address)
 
     def bench(self, *arguments: object) -> Figures:
-        return run_for_figures(STREAMHUB, "bench", *arguments, "--server", self.address)
+        return self.ask("bench", *arguments)
 
     def status(self) -> Figures:
-        return run_for_figures(STREAMHUB, "status", "--json", "--server", self.address)
+        return self.ask("status", "--json")
+
+    def control_cpu_seconds(self) -> float:
+        return sum(map(cpu_seconds, self.control_pids))
+
+    def sample_during_bench(
+        self, arguments: Sequence[object], sample: Callable[[], list[float]], seconds: float
+    ) -> tuple[list[float], list[float]]:
+        """Once publications flow, and that much later."""
+        earlier = self.status()["counters"]["publications"]
+        with ThreadPoolExecutor() as pool:
+            bench = pool.submit(self.bench, *arguments)
+            while self.status()["counters"]["publications"] == earlier and not bench.done():
+                time.sleep(0.2)
+            first = sample()
+            time.sleep(seconds)
+            last = sample()
+            bench.result()
+        while self.status()["subscriptions"]:
+            time.sleep(0.1)
+        return first, last
 
     def usage(self) -> Figures:
         host: Figures = self.status()["hosts"][0]
@@ -72,14 +98,21 @@ class Rig:
             run(STREAMHUB, "workload", name, folder, "--subscriptions", self.scale.subscriptions)
         return Workload(folder)
 
+    def serve(self, configuration: str = "") -> contextlib.AbstractContextManager[Server]:
+        return self._start(configuration, "serve")
+
+    def cluster(self, configuration: str = "", *, workers: int) -> contextlib.AbstractContextManager[Server]:
+        return self._start(configuration, "cluster", "up", "--dir", self.new_folder(), "--workers", workers)
+
     @contextlib.contextmanager
-    def serve(self, configuration: str = "") -> Iterator[Server]:
+    def _start(self, configuration: str, *command: object) -> Iterator[Server]:
         config, ready_folder = self.new_folder() / "streamhub.toml", self.new_folder()
         config.write_text(configuration)
         ports = ("--listen", "127.0.0.1:0", "--http", "127.0.0.1:0")
         files = ("--config", config, "--ready-file", ready_folder / "ready.json")
-        with server_process(STREAMHUB, "serve", *ports, *files, ready_folder=ready_folder) as (_, ready):
-            yield Server(ready["servers"][0])
+        with server_process(STREAMHUB, *command, *ports, *files, ready_folder=ready_folder) as (_, ready):
+            control = (one["pid"] for one in ready.get("processes", []) if one["role"] in {"manager", "zookeeper"})
+            yield Server(ready["servers"][0], tuple(control))
 
     def offline(self, family: str) -> dict[str, Figures]:
         """The counters of each case of one family of streamhub_benchmarks."""

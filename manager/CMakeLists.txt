@@ -1,0 +1,1 @@
+streamhub_module(manager PUBLIC streamhub::engine PRIVATE ZooKeeper::ZooKeeper)

@@ -1,0 +1,239 @@
+#include "manager/manager.hpp"
+
+#include <algorithm>
+
+#include "manager/orchestration.hpp"
+#include "manager/placement.hpp"
+
+namespace streamhub::manager {
+namespace {
+
+/// After an election or an outage of ZooKeeper, the members get this many session timeouts to show themselves.
+constexpr int timeouts_of_grace = 2;
+
+/// By then, an earlier process of the same name that is dead has been removed.
+constexpr int timeouts_to_wait_for_a_name = timeouts_of_grace + 2;
+
+constexpr int ticks_to_wait_for_probes = 3;
+constexpr int ticks_to_rest_after_a_failed_move = 10;
+
+/// Null unless it is about this life of the member, and this generation.
+const Report* current_report(const Switchboard& switchboard, const Plan& plan, HostId host) {
+  const auto member = plan.members.find(host);
+  const auto* const caller =
+      member == plan.members.end() ? nullptr : switchboard.find(member->second.profile.incarnation);
+  if (caller == nullptr || !caller->report) return nullptr;
+  return caller->report->host == host && caller->report->generation == plan.layout.generation ? &*caller->report
+                                                                                              : nullptr;
+}
+
+}  // namespace
+
+Manager::Manager(Store& store, net::Sockets& sockets, const engine::Graph& graph, Join self,
+                 const ManagerOptions& options, Log log)
+    : sockets_(sockets),
+      graph_(graph),
+      self_(std::move(self)),
+      options_(options),
+      log_(std::move(log)),
+      patience_(options.coordination.patience()),
+      keeper_(store, Paths{options.coordination.root}.plan(), [this] { advance(); }),
+      registrar_(Registrar::for_manager(store, {options.coordination.root}, self_.profile, [this] {
+        if (!leads()) keeper_.distrust();
+        advance();
+      })) {}
+
+void Manager::tick() {
+  registrar_.tick();
+  keeper_.tick();
+  steady_ticks_ = leads() && registrar_.is_current() ? std::min(steady_ticks_ + 1, timeouts_of_grace * patience_) : 0;
+  drain_rest_ticks_ = std::max(drain_rest_ticks_ - 1, 0);
+  for (Pending& pending : pending_) ++pending.ticks;
+  if (const std::optional<Plan>& known = plan(); known && switchboard_) {
+    switchboard_->tick();
+    std::erase_if(missed_ticks_, [&](const auto& missed) { return !known->members.contains(missed.first); });
+    for (const auto& [host, member] : known->members) {
+      const auto* const caller = switchboard_->find(member.profile.incarnation);
+      missed_ticks_[host] = caller != nullptr ? caller->silent_ticks : missed_ticks_[host] + 1;
+    }
+    for (auto& [socket, caller] : switchboard_->callers()) {
+      const bool is_outside = caller.join && !known->find(caller.join->profile.incarnation);
+      caller.ticks_outside = is_outside && registrar_.is_current() ? caller.ticks_outside + 1 : 0;
+    }
+  }
+  advance();
+}
+
+void Manager::follow_election() {
+  const bool elected = registrar_.leader() == self_.profile;
+  if (elected == leads()) return;
+  log_(elected ? "leading" : "standing by");
+  pending_.clear();
+  missed_ticks_.clear();
+  steady_ticks_ = 0;
+  keeper_.distrust();
+  switchboard_.reset();
+  if (elected) switchboard_.emplace(sockets_, patience_);
+}
+
+void Manager::advance() {
+  const std::optional<Plan>& known = plan();
+  if (keeper_.damage()) fatal_ = keeper_.damage();
+  // A cluster that everybody has left takes the shape of its next leader.
+  const Result<> agrees = known ? check_shape(self_.shape, known->shape) : Result<>();
+  if (known && !agrees && (!known->members.empty() || (registrar_.leader() && registrar_.leader() != self_.profile))) {
+    fatal_ = bad_input("{}; to change it, first stop every worker and DCCP and then the managers, or use another root",
+                       agrees.error().message);
+  }
+  if (fatal_) return;
+  follow_election();
+  keeper_.refresh();
+  if (!switchboard_) return;
+  for (Switchboard::Errand& errand : switchboard_->take_requests()) pending_.push_back({std::move(errand)});
+  if (known) {
+    switchboard_->publish(*known);
+    answer_status(*switchboard_, *known);
+  }
+  if (keeper_.may_write() && registrar_.is_current()) {
+    revise(*switchboard_, known && agrees ? *known : new_plan());
+  }
+  std::erase_if(pending_, [&](const Pending& pending) {
+    if (pending.response || pending.ticks <= 2 * patience_) return false;
+    switchboard_->send(
+        pending.errand.socket,
+        Response{pending.errand.request.number, failure("ZooKeeper does not answer, so nothing can be moved now")});
+    return true;
+  });
+}
+
+/// Its id is new even if this manager has made one before, so that members take it over the one that they have.
+Plan Manager::new_plan() {
+  return {.cluster = static_cast<std::uint64_t>(self_.profile.incarnation) + ++plans_made_, .shape = self_.shape};
+}
+
+void Manager::revise(Switchboard& switchboard, Plan plan) {
+  has_seen_placement_ = has_seen_placement_ || plan.is_placed(graph_);
+  const auto progress_of = [&](HostId host, MoveId move) -> const engine::Progress* {
+    const Report* const report = current_report(switchboard, plan, host);
+    return report != nullptr && report->moves.contains(move) ? &report->moves.at(move) : nullptr;
+  };
+  std::optional<std::string> broken = follow_members(switchboard, plan);
+  if (auto exhausted = admit_newcomers(switchboard, plan)) broken = std::move(exhausted);
+  if (!broken && !plan.is_placed(graph_) && may_place(plan)) broken = "there are workers for the slices";
+  if (broken) restart(plan, graph_, *broken);
+
+  for (Pending& pending : pending_) {
+    if (pending.errand.request.command.kind != Command::Kind::status)
+      pending.response = obey(pending.errand.request, plan);
+  }
+  if (drain_rest_ticks_ == 0) queue_drains(plan, graph_);
+  if (!advance_moves(plan, progress_of, options_.parallel_moves)) {
+    restart(plan, graph_, "a slice was handed to a host that has gone");
+  }
+  commit(std::move(plan));
+}
+
+/// Says what has broken the generation, if something has. Neither an expired session nor missed heartbeats are death
+/// by themselves.
+std::optional<std::string> Manager::follow_members(const Switchboard& switchboard, Plan& plan) {
+  std::optional<std::string> broken;
+  const bool may_evict = steady_ticks_ >= timeouts_of_grace * patience_;
+  for (const auto& [host, member] : std::map(plan.members)) {
+    const std::string& name = member.profile.name;
+    const Report* const report = current_report(switchboard, plan, host);
+    if (report != nullptr && !report->fault.empty()) broken = fmt::format("{} failed: {}", name, report->fault);
+    if (report != nullptr && report->leaving) plan.members.at(host) = {member.profile, true, true};
+    const bool finished = report != nullptr && report->finished;
+    if (!finished && !(may_evict && missed_ticks_[host] >= patience_ && !registrar_.lists(member.profile))) continue;
+    if (!remove_member(plan, host, finished)) broken = fmt::format("{} has gone", name);
+  }
+  return broken;
+}
+
+std::optional<std::string> Manager::admit_newcomers(Switchboard& switchboard, Plan& plan) {
+  std::optional<std::string> exhausted;
+  for (auto& [socket, caller] : switchboard.callers()) {
+    if (!caller.join || !caller.report || caller.rejected) continue;
+    const Profile& profile = caller.join->profile;
+    if (plan.find(profile.incarnation) || caller.report->leaving || caller.report->finished) continue;
+    Result<> welcome = check_shape(caller.join->shape, plan.shape);
+    const bool is_taken = plan.find(profile.name).has_value();
+    if (is_taken && caller.ticks_outside > timeouts_to_wait_for_a_name * patience_) {
+      welcome = bad_input("the name {} belongs to another process, which is still running", profile.name);
+    }
+    if (!welcome) {
+      caller.rejected = true;
+      log_(fmt::format("{} is refused: {}", profile.name, welcome.error().message));
+      switchboard.send(socket, Rejection{welcome.error()});
+    } else if (!is_taken && registrar_.lists(profile) && !admit(plan, graph_, profile) &&
+               !plan.layout.retired.empty()) {
+      exhausted = "every gateway slice had been used";
+    }
+  }
+  return exhausted;
+}
+
+bool Manager::may_place(const Plan& plan) const {
+  const auto workers = std::ranges::count_if(
+      plan.members, [](const auto& one) { return one.second.profile.role == Role::worker && !one.second.leaving; });
+  return std::cmp_greater_equal(workers, has_seen_placement_ ? 1 : options_.first_workers);
+}
+
+Response Manager::obey(const Request& request, Plan& plan) const {
+  const Command& command = request.command;
+  if (command.kind == Command::Kind::drain) {
+    const Result<> drained = request_drain(plan, command.host);
+    return drained ? Response{request.number, MoveId{}} : Response{request.number, drained.error()};
+  }
+  const Result<MoveId> move = request_move(plan, graph_, command.slice, command.host, command.stop_and_copy);
+  return move ? Response{request.number, *move} : Response{request.number, move.error()};
+}
+
+void Manager::commit(Plan plan) {
+  if (plan == keeper_.plan()) {
+    respond(true);
+    return;
+  }
+  const Plan before = keeper_.plan().value_or(Plan());
+  const bool has_failure = std::ranges::any_of(plan.history, [&](const FinishedMove& finished) {
+    return finished.progress.reached == engine::Milestone::failed && std::ranges::count(before.history, finished) == 0;
+  });
+  if (has_failure) drain_rest_ticks_ = ticks_to_rest_after_a_failed_move;
+  std::vector<std::string> lines = describe_changes(before, plan, graph_);
+  keeper_.write(std::move(plan), [this, lines = std::move(lines)](bool written) {
+    if (written) std::ranges::for_each(lines, log_);
+    respond(written);
+  });
+}
+
+/// A request whose plan may not have been written is simply obeyed again.
+void Manager::respond(bool written) {
+  if (!switchboard_) return;
+  if (const std::optional<Plan>& known = plan()) switchboard_->publish(*known);
+  for (auto next = pending_.begin(); next != pending_.end();) {
+    const std::optional<Response> response = std::exchange(next->response, std::nullopt);
+    if (response && written) switchboard_->send(next->errand.socket, *response);
+    next = response && written ? pending_.erase(next) : std::next(next);
+  }
+}
+
+/// With figures from after the question, unless a host is slow to give them.
+void Manager::answer_status(Switchboard& switchboard, const Plan& plan) {
+  std::uint64_t poll = 0;
+  for (auto next = pending_.begin(); next != pending_.end();) {
+    Pending& pending = *next++;
+    if (pending.errand.request.command.kind != Command::Kind::status) continue;
+    if (pending.poll == 0) pending.poll = poll = poll != 0 ? poll : switchboard.poll();
+    if (pending.ticks < ticks_to_wait_for_probes && !switchboard.all_have_answered(pending.poll)) continue;
+    Overview overview{self_.profile.name, plan};
+    for (const auto& [host, member] : plan.members) {
+      const auto* const caller = switchboard.find(member.profile.incarnation);
+      if (caller == nullptr || !caller->report) continue;
+      overview.readings[host] = {*caller->report, caller->meter.latest(), caller->meter.loads()};
+    }
+    switchboard.send(pending.errand.socket, Response{pending.errand.request.number, std::move(overview)});
+    pending_.erase(std::prev(next));
+  }
+}
+
+}  // namespace streamhub::manager

@@ -1,0 +1,86 @@
+#include "tests/simulation/history.hpp"
+
+#include <algorithm>
+
+namespace streamhub::simulation {
+namespace {
+
+using Publication = History::Publication;
+using Subscriber = History::Subscriber;
+using Version = History::Version;
+
+struct Verdict {
+  bool must = true;
+  bool may = false;
+};
+
+Verdict judge(const std::vector<Version>& versions, const Publication& publication) {
+  Verdict verdict;
+  for (std::size_t index = 0; index < versions.size(); ++index) {
+    if (index + 1 < versions.size() && versions[index + 1].acknowledged < publication.sent) continue;
+    const Version& version = versions[index];
+    const bool matches = version.least <= publication.x && publication.x <= version.most;
+    const bool in_time = version.requested < publication.acknowledged;
+    verdict.must = verdict.must && (matches || !in_time);
+    verdict.may = verdict.may || (matches && (in_time || publication.resent));
+  }
+  return verdict;
+}
+
+std::string name_of(const Publication& publication) {
+  return fmt::format("publication {} of stream {}", publication.sequence, publication.stream);
+}
+
+Result<> verify_order(const History& history, const Subscriber& subscriber) {
+  std::map<std::size_t, std::uint64_t> last;
+  for (const History::Notification& notification : subscriber.notifications) {
+    const Publication& publication = history.publications.at(notification.publication);
+    const std::uint64_t before = std::exchange(last[publication.stream], publication.sequence);
+    if (publication.channel != subscriber.channel) return failure("{} crossed channels", name_of(publication));
+    if (publication.sequence <= before) return failure("{} came after number {}", name_of(publication), before);
+    if (subscriber.every != 0 && before != 0 && publication.sequence != before + subscriber.every) {
+      return failure("a count was lost: {} followed number {}", name_of(publication), before);
+    }
+    for (const std::uint32_t number : notification.matched) {
+      const Version& latest = subscriber.subscriptions.at(number).back();
+      if (latest.least > latest.most && latest.acknowledged < notification.seen) {
+        return failure("{} came after its subscription had ended", name_of(publication));
+      }
+    }
+  }
+  return {};
+}
+
+Result<> verify_matches(const History& history, const Subscriber& subscriber) {
+  std::map<std::size_t, const std::set<std::uint32_t>*> matched;
+  for (const History::Notification& one : subscriber.notifications) matched[one.publication] = &one.matched;
+  std::uint64_t passed_over = 0;
+  for (std::size_t index = 0; index < history.publications.size(); ++index) {
+    const Publication& publication = history.publications[index];
+    if (publication.channel != subscriber.channel) continue;
+    const auto found = matched.find(index);
+    for (const auto& [number, versions] : subscriber.subscriptions) {
+      const bool came = found != matched.end() && found->second->contains(number);
+      const Verdict verdict = judge(versions, publication);
+      const bool is_missing = !came && verdict.must && publication.acknowledged < subscriber.dismissed;
+      passed_over = is_missing ? passed_over + 1 : 0;
+      if (passed_over >= std::max<std::uint64_t>(subscriber.every, 1)) {
+        return failure("{} never reached subscription {}", name_of(publication), number);
+      }
+      if (came && !verdict.may) return failure("{} does not match subscription {}", name_of(publication), number);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> History::verify() const {
+  for (const Subscriber& subscriber : subscribers) {
+    STREAMHUB_TRY(verify_order(*this, subscriber));
+    STREAMHUB_TRY(verify_matches(*this, subscriber));
+  }
+  return {};
+}
+
+}  // namespace streamhub::simulation

@@ -1,0 +1,113 @@
+#include "tools/cluster/status_table.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace streamhub::tools {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// Columns as wide as they need to be, after an empty line. Nothing if there is only the heading.
+std::string laid_out(const std::vector<Row>& rows) {
+  if (rows.size() < 2) return "";
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string out = "\n";
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      out += fmt::format("{:<{}}  ", row[column], widths[column]);
+    out.erase(out.find_last_not_of(' ') + 1);
+    out += '\n';
+  }
+  return out;
+}
+
+std::uint64_t count_of(const Value& value) { return static_cast<std::uint64_t>(value.integer()); }
+std::string text_of(const Value& value) { return value.is_null() ? "-" : std::string(value.text()); }
+
+Row with_load(Row first, const Value& item, std::string last) {
+  first.insert(first.end(),
+               {fmt::format("{:.0f}%", 100 * item["cpu"].number()), format_bytes(count_of(item["memory_bytes"])),
+                format_bytes(count_of(item["network_bytes_per_second"])) + "/s",
+                fmt::format("{:.2f} ms", item["queueing_us"].number() / 1000), std::move(last)});
+  return first;
+}
+
+/// Without a manager, a DCCP knows where things are, and no more.
+std::string placement_of(EventView status) {
+  std::vector<Row> rows{{"SLICE", "HOST"}};
+  for (const Value& slice : status["slices"].elements()) rows.push_back({text_of(slice["id"]), text_of(slice["host"])});
+  return laid_out(rows);
+}
+
+std::string hosts_of(EventView status) {
+  std::vector<Row> rows{{"HOST", "ADDRESS", "CPU", "MEMORY", "NETWORK", "QUEUEING", "HOLDS"}};
+  const auto add = [&](const Value& host, std::string holds) {
+    for (const Value& peer : host["cannot_reach"].elements()) holds += fmt::format(", cannot reach {}", peer.text());
+    rows.push_back(with_load({text_of(host["name"]), text_of(host["address"])}, host,
+                             holds + (host["draining"].boolean() ? ", draining" : "")));
+  };
+  for (const Value& host : status["hosts"].elements()) {
+    std::size_t slices = 0;
+    for (const Value& slice : status["slices"].elements())
+      slices += slice["host"].text() == host["name"].text() ? 1 : 0;
+    add(host, fmt::format("{} slices", slices));
+  }
+  for (const Value& dccp : status["dccps"].elements())
+    add(dccp, format_count(count_of(dccp["connections"])) + " clients");
+  return laid_out(rows);
+}
+
+std::string slices_of(EventView status) {
+  std::vector<Row> rows{{"SLICE", "HOST", "CPU", "MEMORY", "NETWORK", "QUEUEING", "HOLDS"}};
+  for (const Value& slice : status["slices"].elements()) {
+    const std::string holds = fmt::format("{} of partition {}, in {}", format_count(count_of(slice["subscriptions"])),
+                                          count_of(slice["partition"]), slice["library"].text());
+    rows.push_back(
+        with_load({text_of(slice["id"]), text_of(slice["host"])}, slice, slice["library"].is_null() ? "" : holds));
+  }
+  return laid_out(rows);
+}
+
+std::string moves_of(EventView status) {
+  constexpr std::ptrdiff_t finished_shown = 5;
+  std::vector<Row> rows{{"MOVE", "SLICE", "FROM", "TO", "SENT", "STATE"}};
+  const auto add = [&](const Value& move, std::string state) {
+    rows.push_back({std::to_string(count_of(move["id"])), text_of(move["slice"]), text_of(move["from"]),
+                    text_of(move["to"]), format_bytes(count_of(move["bytes"])), std::move(state)});
+  };
+  for (const Value& move : status["finished_moves"].elements()) {
+    add(move, move["failure"].is_null()
+                  ? fmt::format("done, with a pause of {:.1f} ms", move["pause_us"].number() / 1000)
+                  : fmt::format("failed: {}", move["failure"].text()));
+  }
+  if (std::ssize(rows) > 1 + finished_shown) rows.erase(rows.begin() + 1, rows.end() - finished_shown);
+  for (const Value& move : status["moves"].elements()) add(move, text_of(move["step"]));
+  return laid_out(rows);
+}
+
+std::string counters_of(EventView status) {
+  std::vector<Row> rows{{"COUNTER", "VALUE"}};
+  for (const auto& [name, value] : status["counters"].members()) {
+    if (count_of(value) > 0) rows.push_back({std::string(name), format_count(count_of(value))});
+  }
+  return laid_out(rows);
+}
+
+}  // namespace
+
+std::string status_table(EventView status) {
+  const Value manager = status["manager"];
+  if (manager.is_null() && status["dccps"].elements().begin() != std::default_sentinel) {
+    return "No manager answers. This is what the DCCP last heard.\n" + placement_of(status) + moves_of(status);
+  }
+  return fmt::format("{} subscriptions{}\n", format_count(count_of(status["subscriptions"])),
+                     manager.is_null() ? "" : fmt::format("; {} is the manager", manager.text())) +
+         hosts_of(status) + slices_of(status) + moves_of(status) + counters_of(status);
+}
+
+}  // namespace streamhub::tools

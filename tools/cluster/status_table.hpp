@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "libfilter/event/event.hpp"
+
+namespace streamhub::tools {
+
+/// A server's status, laid out for a person.
+std::string status_table(EventView status);
+
+}  // namespace streamhub::tools

@@ -1,0 +1,68 @@
+#include "client/options.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/server/run_member.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+class Dccp final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        "dccp",
+        "Connect clients to a cluster",
+        "streamhub dccp --zookeeper 127.0.0.1:2181 --name d1 --listen 127.0.0.1:7400",
+        {
+            {"--listen", &listen_, "Where clients connect; port 0 picks a free one", "HOST:PORT"},
+            {"--advertise", &advertise_, "The address that clients are told, if it is another", "HOST[:PORT]"},
+            {"--http", &http_, "Reserved for the HTTP interface, which this version does not have", "HOST:PORT"},
+            {"--data", &data_, "Where the backlogs of slow subscribers go (default: the temporary folder)", "DIR"},
+        }};
+    flags_.add_to(usage.flags, "--peer-");
+    return usage;
+  }
+
+  Result<ExitStatus> run() override {
+    if (http_) STREAMHUB_TRY(net::Address::parse(*http_));
+    STREAMHUB_TRY(choose_peer_address());
+    const auto started = RoleProcess::start(flags_, manager::Role::gateway);
+    if (!started) return started.error();
+    RoleProcess& process = **started;
+    auto clients = listen_on(process.loop, listen_, flags_.insecure);
+    if (!clients) return clients.error();
+    const auto address = address_to_advertise(*clients, advertise_, "--advertise");
+    if (!address) return address.error();
+    auto make_spill = spill_files(data_, process.blueprint->config);
+    if (!make_spill) return make_spill.error();
+    process.profile.client_address = *address;
+    process.client_listener = clients->address();
+    return run_member(process, std::move(*clients), std::move(*make_spill));
+  }
+
+ private:
+  /// Unless told otherwise, the cluster reaches it where the clients do, on a free port.
+  Result<> choose_peer_address() {
+    if (flags_.listen) return {};
+    const auto listen = net::Address::parse(listen_);
+    if (!listen) return listen.error();
+    flags_.listen = net::Address{listen->host, 0}.to_string();
+    if (flags_.advertise) return {};
+    flags_.advertise_flag = "--advertise";
+    if (!advertise_) return {};
+    const auto advertised = net::Address::parse(*advertise_);
+    flags_.advertise = advertised ? net::Address{advertised->host, 0}.to_string() : *advertise_;
+    return {};
+  }
+
+  RoleFlags flags_;
+  std::string listen_ = ClientOptions().servers.front();
+  std::optional<std::string> advertise_;
+  std::optional<std::string> http_;
+  std::string data_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_dccp_command() { return std::make_unique<Dccp>(); }
+
+}  // namespace streamhub::tools

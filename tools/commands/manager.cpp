@@ -1,0 +1,76 @@
+#include "manager/manager.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "common/net/socket_pool.hpp"
+#include "tools/commands/commands.hpp"
+#include "tools/server/role_process.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+/// Runs a Manager on the process's loop.
+class ManagerDriver {
+ public:
+  ManagerDriver(RoleProcess& process, const manager::ManagerOptions& options)
+      : process_(process),
+        sockets_(process.loop, process.take_listener(), [this] { advance_soon(); }),
+        manager_(*process.store, sockets_, process.blueprint->graph,
+                 {process.profile, process.blueprint->topology.settings()}, options,
+                 [](const std::string& line) { spdlog::info("{}", line); }) {}
+
+  Result<ExitStatus> run() {
+    return process_.run(
+        [this] {
+          manager_.tick();
+          RoleProcess::State state{manager_.is_ready(), manager_.reaches_store()};
+          if (const std::optional<Error>& fatal = manager_.fatal()) state.end = Result<>(*fatal);
+          process_.note(state);
+        },
+        [this] { process_.note({.end = Result<>()}); });
+  }
+
+ private:
+  void advance_soon() {
+    if (std::exchange(posted_, true)) return;
+    process_.loop.post([this] {
+      posted_ = false;
+      manager_.advance();
+    });
+  }
+
+  RoleProcess& process_;
+  bool posted_ = false;
+  net::SocketPool sockets_;
+  manager::Manager manager_;
+};
+
+class Manager final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{"manager",
+                "Place and move a cluster's slices, or stand by to do so",
+                "streamhub manager --zookeeper 127.0.0.1:2181 --name m1 --workers 3",
+                {{"--workers", &workers_, "Wait for this many before the slices are first placed", "N", false, true}}};
+    flags_.add_to(usage.flags);
+    return usage;
+  }
+
+  Result<ExitStatus> run() override {
+    const auto process = RoleProcess::start(flags_, manager::Role::manager);
+    if (!process) return process.error();
+    manager::ManagerOptions options = (*process)->blueprint->config.manager;
+    options.first_workers = workers_;
+    return ManagerDriver(**process, options).run();
+  }
+
+ private:
+  RoleFlags flags_;
+  std::uint64_t workers_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_manager_command() { return std::make_unique<Manager>(); }
+
+}  // namespace streamhub::tools

@@ -1,0 +1,88 @@
+#include "tools/server/member_driver.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "tools/server/resources.hpp"
+
+namespace streamhub::tools {
+
+MemberDriver::MemberDriver(net::EventLoop& loop, const Blueprint& blueprint, const manager::Profile& profile,
+                           Parts parts)
+    : loop_(loop),
+      threads_(blueprint.config.threads),
+      after_pump_(std::move(parts.after_pump)),
+      uplink_(loop, std::nullopt, [this] { pump_soon(); }),
+      peers_(loop, std::move(parts.peers), [this] { pump_soon(); }),
+      member_(blueprint, profile,
+              {parts.store, uplink_, peers_, std::move(parts.make_spill),
+               [started = Clock::now()] { return measure_process(started); }}),
+      clients_(std::move(parts.clients)) {
+  if (!clients_) return;
+  clients_->accept([this](Result<net::Stream> accepted) {
+    if (door_) door_->admit(std::move(accepted));
+  });
+}
+
+void MemberDriver::tick() {
+  const std::set<engine::HostId> before = member_.unreachable();
+  locked([&] { member_.tick(Clock::now()); });
+  const std::optional<manager::Plan>& plan = member_.agent().plan();
+  for (const engine::HostId host : member_.unreachable()) {
+    if (before.contains(host) || !plan || !plan->members.contains(host)) continue;
+    spdlog::warn("there is no connection with {}, at {}", plan->name_of(host), plan->layout.addresses.at(host));
+  }
+  pump_soon();
+}
+
+void MemberDriver::leave() {
+  member_.leave();
+  pump_soon();
+}
+
+void MemberDriver::pump_soon() {
+  if (!std::exchange(pump_posted_, true)) loop_.post([this] { pump(); });
+}
+
+void MemberDriver::pump() {
+  pump_posted_ = false;
+  if (member_.is_due_to_restart()) restart();
+  locked([&] { member_.take_in(Clock::now()); });
+  if (runtime_) runtime_->work();
+  locked([&] { member_.give_out(); });
+  member_.flush();
+
+  if (member_.is_leaving()) clients_.reset();
+  if (door_) {
+    for (const operators::ConnectionId connection : member_.dccp()->take_stirred()) door_->serve(connection);
+  }
+  if (member_.has_work()) pump_soon();
+  after_pump_();
+}
+
+void MemberDriver::restart() {
+  runtime_.reset();
+  door_.reset();
+  member_.restart();
+  const std::optional<manager::Plan>& plan = member_.agent().plan();
+  if (member_.host() == nullptr || !plan) {
+    spdlog::info("no longer a member of the cluster");
+    return;
+  }
+  spdlog::info("a member in generation {}", static_cast<std::uint64_t>(plan->layout.generation));
+  if (operators::Dccp* const dccp = member_.dccp()) {
+    door_.emplace(*dccp, [this] { pump_soon(); });
+  } else {
+    runtime_.emplace(*member_.host(), std::nullopt, engine::RuntimeOptions{.threads = threads_},
+                     [this] { loop_.post([this] { pump_soon(); }); });
+  }
+}
+
+void MemberDriver::locked(const std::function<void()>& use) {
+  if (runtime_) {
+    runtime_->with_host([&](engine::Host& /*host*/) { use(); });
+  } else {
+    use();
+  }
+}
+
+}  // namespace streamhub::tools

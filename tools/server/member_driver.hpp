@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "common/net/socket_pool.hpp"
+#include "engine/runtime.hpp"
+#include "operators/dccp/tcp_door.hpp"
+#include "tools/server/member.hpp"
+
+namespace streamhub::tools {
+
+/// Runs a Member on an event loop: a worker's slices on a pool of threads, or a DCCP's clients through its door.
+///
+/// As in `serve`, one pump moves all that the sockets have brought through the engine and out again.
+class MemberDriver {
+ public:
+  struct Parts {
+    manager::Store& store;
+    net::Listener peers;
+    std::optional<net::Listener> clients;  ///< For a DCCP.
+    operators::SpillFactory make_spill;
+    std::function<void()> after_pump;
+  };
+
+  MemberDriver(net::EventLoop& loop, const Blueprint& blueprint, const manager::Profile& profile, Parts parts);
+
+  void tick();
+  void leave();
+  [[nodiscard]] const Member& member() const { return member_; }
+
+ private:
+  void pump_soon();
+  void pump();
+  void restart();
+  void locked(const std::function<void()>& use);
+
+  net::EventLoop& loop_;
+  std::size_t threads_;
+  std::function<void()> after_pump_;
+  bool pump_posted_ = false;
+  net::SocketPool uplink_;
+  net::SocketPool peers_;
+  Member member_;
+  std::optional<engine::Runtime> runtime_;
+  std::optional<operators::TcpDoor> door_;
+  std::optional<net::Listener> clients_;
+};
+
+}  // namespace streamhub::tools

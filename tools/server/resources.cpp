@@ -1,0 +1,51 @@
+#include "tools/server/resources.hpp"
+
+#include <ctime>
+
+#include "engine/runtime.hpp"
+#include "operators/dccp/spill_file.hpp"
+#include "tools/cli/process.hpp"
+
+namespace streamhub::tools {
+
+Result<net::Listener> listen_on(net::EventLoop& loop, const std::string& address, bool insecure) {
+  const auto parsed = net::Address::parse(address);
+  if (!parsed) return parsed.error();
+  auto listener = net::Listener::open(loop, *parsed, !insecure);
+  if (!listener && listener.error().kind == Error::Kind::bad_input) {
+    return bad_input("{}, and anybody who reaches it could publish and subscribe; pass --insecure to allow that",
+                     listener.error().message);
+  }
+  return listener;
+}
+
+Result<std::string> address_to_advertise(const net::Listener& listener, const std::optional<std::string>& advertised,
+                                         std::string_view flag) {
+  net::Address address = listener.address();
+  if (advertised) {
+    const bool has_port = advertised->find(':') != std::string::npos && !advertised->ends_with(']');
+    const auto parsed = net::Address::parse(has_port ? *advertised : *advertised + ":0");
+    if (!parsed) return parsed.error().at(flag);
+    address = {parsed->host, parsed->port == 0 ? address.port : parsed->port};
+  }
+  if (address.host == "0.0.0.0" || address.host == "::") {
+    return bad_input("others cannot connect to {}; say with {} which address they should use", address.host, flag);
+  }
+  return address.to_string();
+}
+
+Result<operators::SpillFactory> spill_files(const std::filesystem::path& data, const Config& config) {
+  std::error_code error;
+  const std::filesystem::path folder = data.empty() ? std::filesystem::temp_directory_path(error) : data;
+  if (error) return failure("there is no folder for temporary files ({}); name one with --data", error.message());
+  return operators::spill_files_in(folder, config.dccp.subscriber_spill);
+}
+
+manager::Usage measure_process(Time started) {
+  return {.uptime = Clock::now() - started,
+          .cpu = from_seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC),
+          .cores = static_cast<double>(engine::usable_cores()),
+          .memory_bytes = resident_bytes()};
+}
+
+}  // namespace streamhub::tools

@@ -1,0 +1,104 @@
+#include "tools/server/role_process.hpp"
+
+#include <random>
+
+#include <spdlog/spdlog.h>
+
+#include "libfilter/event/event.hpp"
+#include "manager/coordination/zookeeper_driver.hpp"
+#include "operators/subscription_id.hpp"
+#include "tools/cli/process.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+/// ZooKeeper's absence is remarked on after this many ticks.
+constexpr int ticks_to_remark = 20;
+
+manager::Incarnation new_incarnation() {
+  std::random_device entropy;
+  return manager::Incarnation{std::uniform_int_distribution<std::uint64_t>()(entropy)};
+}
+
+}  // namespace
+
+void RoleFlags::add_to(std::vector<Flag>& flags, const std::string& prefix) {
+  advertise_flag = prefix + "advertise";
+  flags.insert(flags.end(),
+               {
+                   {"--zookeeper", &zookeeper, "ZooKeeper's servers, separated by commas", "HOST:PORT", true},
+                   {"--name", &name, "What this process is called in the cluster", "NAME", true},
+                   {"--config", &config, "A TOML configuration, the same for the whole cluster", "FILE"},
+                   {"--root", &root, "The cluster's folder in ZooKeeper, in place of coordination.root", "PATH"},
+                   {prefix + "listen", &listen, "Where the cluster's other processes connect (default: a free port)",
+                    "HOST:PORT"},
+                   {advertise_flag, &advertise, "The address that they are told, if it is another", "HOST[:PORT]"},
+                   {"--ready-file", &ready_file, "Write the addresses here once it is at work", "FILE"},
+                   {"--insecure", &insecure, "Allow addresses other than loopback, though nobody is authenticated"},
+               });
+}
+
+Result<std::unique_ptr<RoleProcess>> RoleProcess::start(const RoleFlags& flags, manager::Role role) {
+  if (const auto named = manager::check_name(flags.name); !named) return named.error().at("--name");
+  auto config = load_config(flags.config);
+  if (!config) return config.error();
+  if (flags.root) {
+    if (const auto valid = check_root(*flags.root); !valid) return valid.error().at("--root");
+    config->manager.coordination.root = *flags.root;
+  }
+  raise_open_file_limit();
+
+  auto process = std::make_unique<RoleProcess>();
+  process->flags_ = flags;
+  process->blueprint = std::make_unique<Blueprint>(*config, operators::IdParts::most_dccps);
+  auto listener = listen_on(process->loop, flags.listen.value_or("127.0.0.1:0"), flags.insecure);
+  if (!listener) return listener.error();
+  const auto address = address_to_advertise(*listener, flags.advertise, flags.advertise_flag);
+  if (!address) return address.error();
+  process->listening_ = listener->address();
+  process->listener_ = std::make_unique<net::Listener>(std::move(*listener));
+  process->profile = {flags.name, new_incarnation(), role, *address};
+
+  auto store = manager::open_zookeeper(process->loop, flags.zookeeper, config->manager.coordination.session_timeout);
+  if (!store) return store.error().at("--zookeeper");
+  process->store = std::move(*store);
+  spdlog::info("{} listens to its cluster on {}, as {}", flags.name, process->listening_.to_string(), *address);
+  return process;
+}
+
+Result<ExitStatus> RoleProcess::run(const std::function<void()>& on_tick, std::function<void()> on_termination) {
+  loop.on_termination(std::move(on_termination));
+  tick(on_tick);
+  loop.run();
+  STREAMHUB_TRY(state_.end.value_or(Result<>()));
+  return ExitStatus::done;
+}
+
+void RoleProcess::tick(const std::function<void()>& on_tick) {
+  ticker_.start(manager::tick_interval, [this, &on_tick] {
+    if (state_.reaches_store && ticks_without_store_ >= ticks_to_remark) spdlog::info("ZooKeeper answers");
+    ticks_without_store_ = state_.reaches_store ? 0 : std::min(ticks_without_store_, ticks_to_remark) + 1;
+    if (ticks_without_store_ == ticks_to_remark)
+      spdlog::warn("ZooKeeper does not answer at {}; trying on", flags_.zookeeper);
+    on_tick();
+    tick(on_tick);
+  });
+}
+
+void RoleProcess::note(const State& state) {
+  if (state_.end) return;
+  state_ = state;
+  if (state.ready && !std::exchange(was_ready_, true)) {
+    spdlog::info("ready");
+    if (flags_.ready_file) {
+      Event ready{{"listen", listening_.to_string()}};
+      if (client_listener)
+        ready.begin_array("servers").add(client_listener->to_string()).end().begin_array("http").end();
+      if (auto written = write_file_atomically(*flags_.ready_file, ready.view().json() + "\n"); !written)
+        state_.end = written;
+    }
+  }
+  if (state_.end) loop.stop();
+}
+
+}  // namespace streamhub::tools

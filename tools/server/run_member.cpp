@@ -1,0 +1,33 @@
+#include "tools/server/run_member.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "tools/server/member_driver.hpp"
+
+namespace streamhub::tools {
+namespace {
+
+RoleProcess::State state_of(const Member& member) {
+  RoleProcess::State state{member.is_ready(), member.agent().reaches_store()};
+  if (member.is_done()) state.end = Result<>();
+  if (member.is_overdue()) state.end = Result<>(failure("the drain did not finish in time (migration.leave_timeout)"));
+  if (const std::optional<Error>& rejection = member.agent().rejection()) state.end = Result<>(*rejection);
+  return state;
+}
+
+}  // namespace
+
+Result<ExitStatus> run_member(RoleProcess& process, std::optional<net::Listener> clients,
+                              operators::SpillFactory make_spill) {
+  MemberDriver driver(process.loop, *process.blueprint, process.profile,
+                      {*process.store, process.take_listener(), std::move(clients), std::move(make_spill),
+                       [&] { process.note(state_of(driver.member())); }});
+  return process.run(
+      [&] { driver.tick(); },
+      [&] {
+        spdlog::info(driver.member().agent().manager().empty() ? "draining, once a manager answers" : "draining");
+        driver.leave();
+      });
+}
+
+}  // namespace streamhub::tools
