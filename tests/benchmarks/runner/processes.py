@@ -40,8 +40,8 @@ def run_for_figures(*command: object) -> Figures:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of all its threads that are alive."""
-    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def read_ready_file(folder: Path) -> Figures | None:
