@@ -144,7 +144,8 @@ std::optional<std::string> Manager::follow_members(const Switchboard& switchboar
     if (report != nullptr && !report->fault.empty()) broken = fmt::format("{} failed: {}", name, report->fault);
     if (report != nullptr && report->leaving) plan.members.at(host) = {member.profile, true, true};
     const bool finished = report != nullptr && report->finished;
-    if (!finished && !(may_evict && missed_ticks_[host] >= patience_ && !registrar_.lists(member.profile))) continue;
+    const bool is_dead = may_evict && missed_ticks_[host] >= patience_ && !registrar_.lists(member.profile);
+    if (!finished && !is_dead) continue;
     if (!remove_member(plan, host, finished)) broken = fmt::format("{} has gone", name);
   }
   return broken;

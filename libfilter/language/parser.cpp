@@ -70,7 +70,8 @@ class Parser {
       advance();
       every = Every{count(), key()};
     }
-    if (token_.spells("PER")) throw Refusal{token_.source, "PER stands inside AVG's parentheses, or after EVERY's number"};
+    if (token_.spells("PER"))
+      throw Refusal{token_.source, "PER stands inside AVG's parentheses, or after EVERY's number"};
     if (token_.kind != Token::Kind::end) expected(every ? "the end of the filter" : "AND, OR or the end of the filter");
     if (!every && averages_ == 0) return {std::move(whole), nullptr};
     return split(std::move(whole), std::move(every));

@@ -36,9 +36,11 @@ bool is_cut_short(const std::string& path) {
   ElfW(Ehdr) header{};
   if (!read(header, 0) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return false;  // dlopen says what it is
   ElfW(Phdr) segment{};
-  for (std::size_t index = 0; index < header.e_phnum && read(segment, header.e_phoff + (index * sizeof segment)); ++index) {
+  for (std::size_t index = 0; index < header.e_phnum && read(segment, header.e_phoff + (index * sizeof segment));
+       ++index) {
     char last = 0;
-    if (segment.p_type == PT_LOAD && segment.p_filesz > 0 && !read(last, segment.p_offset + segment.p_filesz - 1)) return true;
+    if (segment.p_type == PT_LOAD && segment.p_filesz > 0 && !read(last, segment.p_offset + segment.p_filesz - 1))
+      return true;
   }
   return false;
 }

@@ -37,7 +37,8 @@ std::string identity_of(const Value& scalar) {
 }  // namespace
 
 Result<std::unique_ptr<StatefulFilter>> StatefulFilter::make(std::string_view text, StatefulPart part,
-                                                             const StateLimits& limits, const StatefulFilter* replaced) {
+                                                             const StateLimits& limits,
+                                                             const StatefulFilter* replaced) {
   auto filter = std::make_unique<StatefulFilter>(text, std::move(part), limits);
   STREAMHUB_TRY(filter->admit(replaced != nullptr ? replaced->largest_size_ : 0));
   return filter;
@@ -69,7 +70,8 @@ std::size_t StatefulFilter::reckon_largest_size() const {
   };
   double size = part_.every ? table_size(part_.every->key.has_value(), sizeof(std::uint64_t)) : 0;
   for (const Series& series : series_) {
-    size += table_size(series.key != nullptr, sizeof(Window) + (static_cast<double>(series.average->window) * sizeof(double)));
+    size += table_size(series.key != nullptr,
+                       sizeof(Window) + (static_cast<double>(series.average->window) * sizeof(double)));
   }
   return static_cast<std::size_t>(std::min(size, beyond_any_limit));
 }
@@ -87,8 +89,9 @@ Result<> StatefulFilter::admit(std::size_t freed) const {
     }
   }
   if (largest_size_ > limits_.size) {
-    return bad_input("the filter's state could grow to {}, past the limit of {} (state.size), with up to {} keys for each PER",
-                     format_bytes(largest_size_), format_bytes(limits_.size), format_count(limits_.keys));
+    return bad_input(
+        "the filter's state could grow to {}, past the limit of {} (state.size), with up to {} keys for each PER",
+        format_bytes(largest_size_), format_bytes(limits_.size), format_count(limits_.keys));
   }
   if (limits_.account->reserved - freed > limits_.total_size) {
     return failure("the state of all filters in the partition could grow past the limit of {} (state.total_size)",

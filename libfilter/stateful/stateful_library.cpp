@@ -33,7 +33,8 @@ Result<> StatefulLibrary::apply(Change change, SubscriptionId id, std::string_vi
   std::unique_ptr<StatefulFilter> stateful;
   if (parsed->stateful) {
     const auto old = filters_.find(id);
-    auto admitted = StatefulFilter::make(filter, std::move(*parsed->stateful), limits_.state, old != filters_.end() ? old->second.get() : nullptr);
+    auto admitted = StatefulFilter::make(filter, std::move(*parsed->stateful), limits_.state,
+                                         old != filters_.end() ? old->second.get() : nullptr);
     if (!admitted) return admitted.error();
     stateful = std::move(*admitted);
   }

@@ -44,7 +44,8 @@ void AccessPoint::partition(const Changes& batch, engine::Emitter& out) {
   const auto clustering = clustering_of(batch.channel);
   std::map<std::uint16_t, std::shared_ptr<Changes>> parts;
   for (const Change& change : batch.changes) {
-    std::shared_ptr<Changes>& part = parts[partition_for(change, clustering ? *clustering : nullptr, topology_.slices().m)];
+    std::shared_ptr<Changes>& part =
+        parts[partition_for(change, clustering ? *clustering : nullptr, topology_.slices().m)];
     if (!part) {
       part = std::make_shared<Changes>();
       part->ticket = batch.ticket;

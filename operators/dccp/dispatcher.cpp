@@ -87,7 +87,8 @@ void Dispatcher::send(const Share& share, Session& session) {
   while (!rest.events.empty()) {
     std::size_t events = 0;
     std::size_t matches = 0;
-    for (std::size_t bytes = 0; events < rest.events.size() && bytes + (matches * sizeof(Subscription)) < frame_target; ++events) {
+    for (std::size_t bytes = 0; events < rest.events.size() && bytes + (matches * sizeof(Subscription)) < frame_target;
+         ++events) {
       bytes += rest.sizes[events];
       matches += rest.match_counts[events];
     }

@@ -8,7 +8,8 @@ namespace {
 /// Two connections, each of which is owed every event, with one match.
 class LedgerTest : public testing::Test {
  protected:
-  void deliver(std::size_t connection, std::size_t notifications, std::size_t matches_each = 1, Subscription matched = Subscription{1}) {
+  void deliver(std::size_t connection, std::size_t notifications, std::size_t matches_each = 1,
+               Subscription matched = Subscription{1}) {
     Receipt receipt;
     for (std::size_t counted = 0; counted < notifications; ++counted) {
       receipt.tally.add(load_.events.front().view().bytes().size(), matches_each, checksum_of(matched));

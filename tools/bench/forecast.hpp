@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/result.hpp"
 #include "client/options.hpp"
+#include "common/result.hpp"
 #include "tools/bench/load.hpp"
 
 namespace streamhub::tools::bench {
