@@ -20,7 +20,7 @@ void Departure::visit(Work work, Done done) {
   const Handler& handler = host_.handler(move_.slice);
   auto result = std::make_shared<std::invoke_result_t<Work, const Handler&>>();
   visiting_ = true;
-  host_.add_errand({move_.slice, [&handler, work, result] { *result = work(handler); },
+  host_.add_errand({move_.slice, [&handler, work = std::move(work), result] { *result = work(handler); },
                     [self = shared_from_this(), done, result](Time now) {
                       self->visiting_ = false;
                       if (self->phase_ == Phase::over) return;

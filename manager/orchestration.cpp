@@ -25,6 +25,7 @@ constexpr std::size_t longest_failure = 500;
 Result<HostId> host_named(const Plan& plan, std::string_view name) {
   if (const auto host = plan.find(name)) return *host;
   std::vector<std::string_view> names;
+  names.reserve(plan.members.size());
   for (const auto& [host, member] : plan.members) names.push_back(member.profile.name);
   return bad_input("there is no host {}; the hosts are {}", excerpt(name), fmt::join(names, ", "));
 }
@@ -67,6 +68,12 @@ std::optional<Progress> take_step(Plan& plan, Move& move, const ProgressOf& prog
     plan.layout.routes[move.slice] = {move.target, move.id};
   }
   return std::nullopt;
+}
+
+bool has_lost_its_slice(const Move& move, const ProgressOf& progress_of) {
+  const Progress* const progress = move.step == Step::undoing ? progress_of(move.source, move.id) : nullptr;
+  return progress != nullptr &&
+         (progress->reached == Milestone::handed_over || progress->reached == Milestone::switched);
 }
 
 }  // namespace
@@ -116,13 +123,7 @@ void queue_drains(Plan& plan, const engine::Graph& graph) {
 
 bool advance_moves(Plan& plan, const ProgressOf& progress_of, std::size_t parallel) {
   std::vector<Move>& moves = plan.layout.moves;
-  for (const Move& move : moves) {
-    const Progress* const progress = move.step == Step::undoing ? progress_of(move.source, move.id) : nullptr;
-    if (progress != nullptr &&
-        (progress->reached == Milestone::handed_over || progress->reached == Milestone::switched)) {
-      return false;
-    }
-  }
+  if (std::ranges::any_of(moves, [&](const Move& move) { return has_lost_its_slice(move, progress_of); })) return false;
   const auto go_through = [&](const auto& step) {
     for (auto move = moves.begin(); move != moves.end();) {
       const std::optional<Progress> end = step(*move);

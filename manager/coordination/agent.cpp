@@ -41,7 +41,8 @@ void Agent::tick() {
   for (auto next = pending_.begin(); next != pending_.end();) {
     auto& [number, pending] = *next;
     const bool is_status = pending.command.kind == Command::Kind::status;
-    if (++pending.ticks <= (is_status ? (heard_ ? patience_ : 1) : timeouts_per_request * patience_)) {
+    const int ticks_for_status = heard_ ? patience_ : 1;
+    if (++pending.ticks <= (is_status ? ticks_for_status : timeouts_per_request * patience_)) {
       ++next;
       continue;
     }

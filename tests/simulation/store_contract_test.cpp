@@ -79,16 +79,16 @@ class StoreContract : public testing::Test {
   }
 
   Outcome create(Store& on, const std::string& path, Lifetime lifetime = Lifetime::lasting) {
-    return await([&](auto done) { on.create(path, "first", lifetime, done); }).outcome;
+    return await([&](const Store::Callback& done) { on.create(path, "first", lifetime, done); }).outcome;
   }
   Store::Reply set(const std::string& path, const std::string& data, std::int32_t version) {
-    return await([&](auto done) { store->set(path, data, version, done); });
+    return await([&](const Store::Callback& done) { store->set(path, data, version, done); });
   }
   Store::Reply get(const std::string& path) {
-    return await([&](auto done) { store->get(path, done); });
+    return await([&](const Store::Callback& done) { store->get(path, done); });
   }
   Store::Reply list(const std::string& path) {
-    return await([&](auto done) { store->list(path, done); });
+    return await([&](const Store::Callback& done) { store->list(path, done); });
   }
 
   Backend backend;
