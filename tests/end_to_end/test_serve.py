@@ -65,7 +65,7 @@ def test_a_suspended_reader_spills_and_catches_up(streamhub):
     frozen.child.send_signal(signal.SIGSTOP)
     streamhub.publish(server, events)
     assert streamhub.status(server)["counters"]["spill_bytes"] > 0
-    wait_for(lambda: streamhub.status(server)["uptime_seconds"] > 3)
+    wait_for(lambda: streamhub.status(server)["hosts"][0]["uptime_seconds"] > 3)
     frozen.child.send_signal(signal.SIGCONT)
     assert frozen.wait() == 0
     assert events_of(frozen) == events
