@@ -33,14 +33,18 @@ std::string name_of(const Publication& publication) {
 
 Result<> verify_order(const History& history, const Subscriber& subscriber) {
   std::map<std::size_t, std::uint64_t> last;
+  bool is_counting = false;
   for (const History::Notification& notification : subscriber.notifications) {
     const Publication& publication = history.publications.at(notification.publication);
     const std::uint64_t before = std::exchange(last[publication.stream], publication.sequence);
     if (publication.channel != subscriber.channel) return failure("{} crossed channels", name_of(publication));
     if (publication.sequence <= before) return failure("{} came after number {}", name_of(publication), before);
-    if (subscriber.every != 0 && before != 0 && publication.sequence != before + subscriber.every) {
+    if (is_counting && publication.sequence != before + subscriber.every) {
       return failure("a count was lost: {} followed number {}", name_of(publication), before);
     }
+    // A late first copy of what was resent before the subscription may be counted, and its successors not.
+    is_counting = subscriber.every != 0 && (is_counting || !publication.resent ||
+                                            publication.sent > subscriber.subscriptions.at(1).back().acknowledged);
     for (const std::uint32_t number : notification.matched) {
       const Version& latest = subscriber.subscriptions.at(number).back();
       if (latest.least > latest.most && latest.acknowledged < notification.seen) {

@@ -219,7 +219,9 @@ class Scenario {
 
   Result<> is_at_rest() {
     const auto is_settled = [](const SimulatedClient& client) { return client.is_settled(); };
-    if (std::ranges::any_of(subscribers_, &Subscriber::was_cut_off)) return failure("a subscriber lost its connection");
+    if (std::ranges::any_of(subscribers_, &Subscriber::was_cut_off)) {
+      return failure("a subscriber lost its connection; this generation began since {}", plan().why_restarted);
+    }
     if (!std::ranges::all_of(publishers_, is_settled)) return failure("a publication is never acknowledged");
     if (!std::ranges::all_of(subscribers_, is_settled)) return failure("a change is never acknowledged");
     if (!operators_.empty()) return failure("a command is never answered");

@@ -70,6 +70,12 @@ TEST_P(Simulation, KeepsThePromisesThroughMovesResetsAndChurn) {
 
 INSTANTIATE_TEST_SUITE_P(Share, Simulation, testing::Range(0, shares));
 
+TEST(Seed, ADrainedDccpWaitsUntilAManagerHasHeardOfIt) {
+  for (const std::uint64_t seed : {2732, 5722, 5855}) EXPECT_TRUE(run_scenario(seed)) << seed;
+}
+
+TEST(Seed, ALateFirstCopyMayReachANewSubscription) { EXPECT_TRUE(run_scenario(1385)); }
+
 TEST(Seed, DecidesTheWholeRun) { EXPECT_EQ(run_scenario(7).value(), run_scenario(7).value()); }
 
 }  // namespace

@@ -184,10 +184,10 @@ bool Member::is_done() const {
 
 bool Member::is_overdue() const { return ticks_leaving_ * manager::tick_interval > blueprint_.config.leave_timeout; }
 
-/// Whether it is worth waiting for a manager. When a whole cluster is stopped at once, none will come.
+/// Whether it is worth waiting for a manager. Even a DCCP that has finished must, or it is taken for dead.
 bool Member::is_needed(const Stage& stage) const {
   const std::optional<Plan>& plan = agent_.plan();
-  if (!plan || report_.finished) return false;
+  if (!plan) return false;
   const Role served = stage.dccp ? Role::worker : Role::gateway;
   const bool has_partner = std::ranges::any_of(plan->members, [&](const auto& other) {
     return other.second.profile.role == served && !report_.unreachable.contains(other.first);
