@@ -30,7 +30,7 @@ function(streamhub_wasm name)
     file(CREATE_LINK ${fmt_folder}/fmt ${borrowed}/fmt SYMBOLIC)
     set(flags --target=wasm32-wasi -nostartfiles -DNDEBUG -isystem ${borrowed})
   endif()
-  file(GLOB headers ${guest}/streamhub/* ${CMAKE_CURRENT_SOURCE_DIR}/*.hpp)
+  file(GLOB headers CONFIGURE_DEPENDS ${guest}/streamhub/* ${CMAKE_CURRENT_SOURCE_DIR}/*.hpp)
   add_custom_command(
     OUTPUT ${name}.wasm
     COMMAND ${WASM_COMPILER} ${flags} @${guest}/flags.txt -Wall -I${guest} -I${PROJECT_SOURCE_DIR} ${arg_SOURCES}

@@ -1,7 +1,7 @@
 if(TARGET Wasmtime::Wasmtime)
   streamhub_module(security EXCLUDE missing_sandbox PUBLIC streamhub::libfilter PRIVATE Wasmtime::Wasmtime)
 else()
-  streamhub_module(security EXCLUDE wasmtime_sandbox PUBLIC streamhub::libfilter)
+  streamhub_module(security EXCLUDE sandbox/wasmtime_ PUBLIC streamhub::libfilter)
 endif()
 target_link_libraries(streamhub_security PRIVATE PkgConfig::seccomp PkgConfig::sodium)
 target_include_directories(streamhub_security PUBLIC guest)

@@ -90,7 +90,7 @@ Result<Authority> Authority::for_child(const Label& wanted) const {
   Label& input = child.labels.input;
   input = {labels.output.secrecy, labels.input.integrity};
   // A tag that the parent has only in its output label must not let the child read under it.
-  std::erase_if(input.secrecy, [&](const std::string& tag) { return !labels.input.secrecy.contains(tag); });
+  intersect(input.secrecy, labels.input.secrecy);
   child.labels.output.secrecy = labels.output.secrecy;
   for (const std::string& tag : wanted.secrecy) {
     if (!labels.input.secrecy.contains(tag) && !rights_over(tag).add) return lacks("have a child read under", tag);

@@ -79,7 +79,7 @@ class Reasoner {
   }
 
   void other_sources() {
-    NameSet publishers;
+    NameTree publishers;
     for (const auto& [name, service] : rules_.services()) {
       const NameSet& sources = rules_.taint_of(name);
       if (sources.size() > sources.count(question_.channel) &&

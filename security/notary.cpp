@@ -1,5 +1,7 @@
 #include "security/notary.hpp"
 
+#include <array>
+
 #include <fmt/format.h>
 #include <sodium.h>
 
@@ -41,6 +43,19 @@ Privilege Notary::make_tag(std::string_view service, std::string_view seed) cons
   const std::string bits = sign({"tag", service, seed});
   return issue(service, fmt::format("~{:02x}", fmt::join(bytes_of(bits), bytes_of(bits) + bits.size(), "")),
                {true, true, true, true}, {});
+}
+
+/// A name gives no right, and needs only to be unlike all others. Its 78 bits fit in a string without an allocation.
+std::string Notary::name_unit_tag(std::string_view secret, std::uint64_t number) {
+  constexpr std::size_t digits = 13;
+  constexpr int variant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+  check(secret.size() == secret_size, "the secret is whole");
+  std::array<unsigned char, crypto_shorthash_siphashx24_BYTES> bits{};
+  crypto_shorthash_siphashx24(bits.data(), reinterpret_cast<const unsigned char*>(&number), sizeof number,
+                              bytes_of(secret));
+  std::array<char, sodium_base64_ENCODED_LEN(sizeof bits, variant)> text{};
+  return std::string("~u").append(sodium_bin2base64(text.data(), text.size(), bits.data(), bits.size(), variant),
+                                  digits);
 }
 
 Privilege Notary::issue(std::string_view service, std::string tag, Rights rights, std::string_view origin) const {

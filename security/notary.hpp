@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,8 +22,10 @@ class Notary {
   static bool has_made(std::string_view tag) { return tag.starts_with('~'); }
 
   /// A unit's host keeps its privileges, and so signs none.
-  static constexpr std::string_view unit_prefix = "~u";
-  static bool is_of_a_unit(std::string_view tag) { return tag.starts_with(unit_prefix); }
+  static bool is_of_a_unit(std::string_view tag) { return tag.starts_with("~u"); }
+
+  /// Without the secret, nobody can tell the number from it.
+  static std::string name_unit_tag(std::string_view secret, std::uint64_t number);
 
   /// With all rights. Only the same service with the same seed gets the same tag.
   [[nodiscard]] Privilege make_tag(std::string_view service, std::string_view seed) const;

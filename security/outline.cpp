@@ -20,12 +20,12 @@ bool gains_by_hiding(const Expression& clause, bool helps_if_true) {
   return (test != nullptr && test->negated != helps_if_true) || std::ranges::any_of(clause.operands, tests_for_null);
 }
 
-void gather_attributes(const Expression& expression, NameSet& attributes) {
+void gather_attributes(const Expression& expression, NameTree& attributes) {
   if (const auto* attribute = expression.as<filter::Attribute>()) attributes.insert(attribute->name);
   for (const Expression& operand : expression.operands) gather_attributes(operand, attributes);
 }
 
-void gather_needed(const Expression& expression, NameSet& needed) {
+void gather_needed(const Expression& expression, NameTree& needed) {
   const auto* const between = expression.as<filter::Between>();
   const bool is_strict = expression.as<filter::Comparison>() != nullptr || expression.as<filter::InList>() != nullptr ||
                          expression.as<filter::Like>() != nullptr || (between != nullptr && !between->negated);

@@ -21,9 +21,9 @@ struct Outline {
 
   /// It holds for an event whenever the filter's gate holds for any view of it. Nothing if the filter itself does.
   std::optional<std::string> loosened;
-  NameSet attributes;  ///< The top-level ones that it names.
+  NameTree attributes;  ///< The top-level ones that it names.
   bool has_state = false;
-  NameSet needed;  ///< Some of those, without any of which its gate cannot hold.
+  NameTree needed;  ///< Some of those, without any of which its gate cannot hold.
 };
 
 }  // namespace streamhub::security

@@ -41,12 +41,12 @@ void Pass::take_labels(const Labels& labels) {
   inspects_events_ = !writes_freely(channel_->policy);
   for (std::size_t index = 0; index < channel_->parts.size(); ++index) {
     const PartRules& part = channel_->parts[index];
-    const bool is_cleared = std::ranges::includes(labels_.input.secrecy, part.label.secrecy);
+    const bool is_cleared = includes(labels_.input.secrecy, part.label.secrecy);
     if (!is_cleared) hidden_by_labels_ |= std::uint64_t{1} << index;
     const bool reads_freely = monitor_.may_always(part.policy.read);
     if (!reads_freely) ruled_ |= std::uint64_t{1} << index;
     if (part.hides_sender && !(is_cleared && reads_freely)) sees_senders_ = false;
-    if (!writes_freely(part.policy) || !std::ranges::includes(labels_.output.integrity, part.label.integrity))
+    if (!writes_freely(part.policy) || !includes(labels_.output.integrity, part.label.integrity))
       inspects_events_ = true;
   }
   // A direct message is worth little without its sender.

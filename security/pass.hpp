@@ -100,6 +100,9 @@ class Pass {
 
   [[nodiscard]] Sight look(const Provenance& provenance, Occasion& occasion) const;
 
+  /// If so, `look` gives the same for all events of that provenance, whatever they hold and whenever they come.
+  [[nodiscard]] bool looks_only_at_labels(const Provenance& provenance) const;
+
   /// What `look` hides of every event, and all that it may hide of some.
   [[nodiscard]] std::uint64_t hidden_by_labels(const Provenance& provenance) const;
   [[nodiscard]] std::uint64_t parts_at_risk(const Provenance& provenance) const;

@@ -62,6 +62,10 @@ Date Pass::due_for_sources(const Author& author, Occasion& occasion) const {
   return latest;
 }
 
+bool Pass::looks_only_at_labels(const Provenance& provenance) const {
+  return is_bound() && can_->read.is_free() && ruled_ == 0 && !is_derived(provenance);
+}
+
 std::uint64_t Pass::hidden_by_labels(const Provenance& provenance) const {
   std::uint64_t hidden = hidden_by_labels_;
   for (std::size_t index = 0; index < provenance.parts.size(); ++index) {
@@ -88,8 +92,7 @@ NameSet Pass::attributes_in(std::uint64_t parts, const Provenance& provenance) c
   NameSet attributes;
   const auto gather = [&](const auto& listed, std::size_t first) {
     for (std::size_t index = 0; index < listed.size(); ++index) {
-      if ((parts & bit(first + index)) != 0)
-        attributes.insert(listed[index].attributes.begin(), listed[index].attributes.end());
+      if ((parts & bit(first + index)) != 0) unite(attributes, listed[index].attributes);
     }
   };
   gather(channel_->parts, 0);
@@ -98,7 +101,7 @@ NameSet Pass::attributes_in(std::uint64_t parts, const Provenance& provenance) c
 }
 
 bool Pass::may_know_sender(const Provenance& provenance) const {
-  return sees_senders_ && std::ranges::includes(labels_.input.secrecy, provenance.sender_secrecy);
+  return sees_senders_ && includes(labels_.input.secrecy, provenance.sender_secrecy);
 }
 
 Stamp Pass::stamp(const Provenance& provenance, std::uint64_t hidden) const {

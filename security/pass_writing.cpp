@@ -24,7 +24,7 @@ bool has_any(const Occasion& occasion, const NameSet& attributes) {
 /// Readers of a channel are held to its policy anyway.
 Author Pass::author(std::string_view except_source) const {
   Author author{monitor_.who(), standing_.process, rules().taint_of(service())};
-  author.sources.erase(std::string(except_source));
+  if (!author.sources.empty()) author.sources.erase(std::string(except_source));
   return author;
 }
 
@@ -86,7 +86,7 @@ Result<> Pass::check_tags(const NameSet& tags) const {
 
 Result<> Pass::raise_secrecy(NameSet& secrecy) const {
   STREAMHUB_TRY(check_tags(secrecy));
-  secrecy.insert(labels_.output.secrecy.begin(), labels_.output.secrecy.end());
+  unite(secrecy, labels_.output.secrecy);
   return {};
 }
 
@@ -94,7 +94,7 @@ Result<> Pass::raise_secrecy(NameSet& secrecy) const {
 Result<> Pass::label_part(Part& part) const {
   if (standing_.is_opaque) return bad_input("a channel that is encrypted, or has a plug-in library, can have no parts");
   for (const std::string& attribute : part.attributes) STREAMHUB_TRY(check_part_attribute(attribute));
-  std::erase_if(part.label.integrity, [&](const std::string& tag) { return !labels_.output.integrity.contains(tag); });
+  intersect(part.label.integrity, labels_.output.integrity);
   return raise_secrecy(part.label.secrecy);
 }
 
@@ -157,7 +157,7 @@ Result<> Pass::admit(const EventBatch& events, Date now) const {
 Result<> Pass::admit_parts(Occasion& occasion) const {
   for (std::size_t index = 0; index < channel_->parts.size(); ++index) {
     const PartRules& part = channel_->parts[index];
-    const bool vouches = std::ranges::includes(labels_.output.integrity, part.label.integrity);
+    const bool vouches = includes(labels_.output.integrity, part.label.integrity);
     const Date due = is_bound() ? can_->parts[index].update.due(occasion) : monitor_.due(part.policy.update, occasion);
     if ((vouches && due <= occasion.arrived) || !has_any(occasion, part.attributes)) continue;
     return lacks("publish the part " + excerpt(part.name), fmt::format("channels.{}.parts.{}.{}", standing_.channel,

@@ -33,7 +33,7 @@ Result<Content> Content::parse(std::string text) {
   if (!parsed) return parsed.error();
   if (parsed->stateful) return bad_input("a rule judges each event by itself, so it can have no AVG or EVERY");
   const std::uint64_t fingerprint = Digest::of(text).prefix();
-  NameSet attributes = Outline::of(text, {})->attributes;
+  NameSet attributes = flattened(Outline::of(text, {})->attributes);
   return Content{std::move(text), std::move(attributes), fingerprint,
                  std::make_shared<filter::Expression>(std::move(parsed->gate))};
 }

@@ -5,7 +5,7 @@
 namespace streamhub::security {
 
 bool flows(const Label& from, const Label& to) {
-  return std::ranges::includes(to.secrecy, from.secrecy) && std::ranges::includes(from.integrity, to.integrity);
+  return includes(to.secrecy, from.secrecy) && includes(from.integrity, to.integrity);
 }
 
 bool may_delegate(const Rights& held, const Rights& wanted) {
@@ -52,8 +52,8 @@ Result<> Privileges::allow(const Labels& before, const Labels& after) const {
   };
   STREAMHUB_TRY(need(after.input.secrecy, {}, &Rights::add, "read under"));
   // Nothing confines a client, so what a unit may read but not pass on must not reach one.
-  NameSet of_units = after.input.secrecy;
-  std::erase_if(of_units, std::not_fn(Notary::is_of_a_unit));
+  NameSet of_units;
+  std::ranges::copy_if(after.input.secrecy, std::inserter(of_units, of_units.end()), Notary::is_of_a_unit);
   STREAMHUB_TRY(need(of_units, {}, &Rights::remove, "take out of the cluster what has"));
   STREAMHUB_TRY(need(after.output.integrity, {}, &Rights::add, "vouch with"));
   STREAMHUB_TRY(need(after.input.secrecy, after.output.secrecy, &Rights::remove, "publish without"));

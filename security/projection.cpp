@@ -20,8 +20,9 @@ constexpr auto is_shorter = [](std::string_view left, std::string_view right) {
 Result<> check_part_attribute(std::string_view attribute) {
   if (attribute == added_attribute)
     return bad_input("{} is for added parts, which have labels of their own", attribute);
-  const bool is_bare = !attribute.empty() && attribute.find_first_of(".,*") == std::string_view::npos &&
-                       attribute.front() != '"' && attribute.front() != ' ' && attribute.back() != ' ';
+  const auto is_special = [](char letter) { return letter == '.' || letter == ',' || letter == '*'; };
+  const bool is_bare = !attribute.empty() && std::ranges::none_of(attribute, is_special) && attribute.front() != '"' &&
+                       attribute.front() != ' ' && attribute.back() != ' ';
   if (is_bare) return {};
   return bad_input(
       "a part takes whole top-level attributes, each by its bare name, without dots, commas or patterns; not {}",

@@ -21,16 +21,6 @@ std::string source_name(std::string_view channel, std::string_view part) {
   return part.empty() ? std::string(channel) : fmt::format("{}#{}", channel, part);
 }
 
-bool covers(const NameSet& patterns, std::string_view name) {
-  if (patterns.empty()) return false;
-  if (patterns.contains(name)) return true;
-  for (std::string pattern = std::string(name) + '*'; !patterns.contains(pattern); pattern.back() = '*') {
-    pattern.pop_back();
-    if (pattern.empty()) return false;
-  }
-  return true;
-}
-
 Result<> Rules::add(const std::string& name, Service service) {
   const auto claim = [&](auto& owners, const auto& key, std::string_view what) -> Result<> {
     const auto [owner, is_new] = owners.try_emplace(key, name);

@@ -76,7 +76,15 @@ struct ChannelRules {
 std::string source_name(std::string_view channel, std::string_view part = {});
 
 /// Whether a name is among these names and patterns.
-bool covers(const NameSet& patterns, std::string_view name);
+bool covers(const auto& patterns, std::string_view name) {
+  if (patterns.empty()) return false;
+  if (patterns.contains(name)) return true;
+  for (std::string pattern = std::string(name) + '*'; !patterns.contains(pattern); pattern.back() = '*') {
+    pattern.pop_back();
+    if (pattern.empty()) return false;
+  }
+  return true;
+}
 
 /// It is filled once, and then shared and never changed. A change of policy makes a new one.
 class Rules {
@@ -125,7 +133,7 @@ class Rules {
   boost::unordered_flat_map<std::size_t, std::string> by_token_;  // by the prefix of its digest
   boost::unordered_flat_map<std::string, std::string> by_certificate_;
   boost::unordered_flat_map<std::string, std::string> by_domain_;
-  NameSet tags_;
+  NameTree tags_;
   std::map<std::string, Policy, std::less<>> sources_;
   boost::unordered_flat_map<std::string, NameSet> taints_;
   bool makes_wait_ = false;

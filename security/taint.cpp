@@ -6,7 +6,7 @@
 namespace streamhub::security {
 namespace {
 
-bool overlap(const NameSet& patterns, std::string_view pattern) {
+bool overlap(const NameTree& patterns, std::string_view pattern) {
   if (!pattern.ends_with('*')) return covers(patterns, pattern);
   pattern.remove_suffix(1);
   const auto next = patterns.lower_bound(pattern);
@@ -54,14 +54,14 @@ class Spread {
   }
 
   const Rules& rules_;
-  NameSet channels_;
-  NameSet addressed_;
+  NameTree channels_;
+  NameTree addressed_;
 };
 
 }  // namespace
 
-NameSet services_reached(const Rules& rules, const std::string& channel, const Policy& policy) {
-  NameSet reached;
+NameTree services_reached(const Rules& rules, const std::string& channel, const Policy& policy) {
+  NameTree reached;
   Spread spread(rules, channel);
   for (bool has_grown = true; std::exchange(has_grown, false);) {
     for (const auto& [name, service] : rules.services()) {

@@ -11,6 +11,6 @@ namespace streamhub::security {
 ///
 /// The cluster cannot see how a client makes its events, so it takes each to be derived from all that the client's
 /// service may read. That is worked out from the rules alone, and costs a publication nothing.
-NameSet services_reached(const Rules& rules, const std::string& channel, const Policy& policy);
+NameTree services_reached(const Rules& rules, const std::string& channel, const Policy& policy);
 
 }  // namespace streamhub::security

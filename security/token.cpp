@@ -44,12 +44,6 @@ std::size_t Digest::prefix() const {
   return first;
 }
 
-std::string Digest::base64() const {
-  constexpr int variant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
-  std::array<char, sodium_base64_ENCODED_LEN(sizeof bytes_, variant)> text{};
-  return sodium_bin2base64(text.data(), text.size(), bytes_.data(), bytes_.size(), variant);
-}
-
 std::string new_token() {
   check(sodium_init() >= 0, "libsodium has started");
   std::array<unsigned char, 32> bytes{};

@@ -13,7 +13,7 @@ class Digest {
   static Digest of(std::string_view token);
   static std::optional<Digest> from_hex(std::string_view text);
   [[nodiscard]] std::string hex() const;
-  [[nodiscard]] std::string base64() const;
+  [[nodiscard]] std::string bytes() const { return {bytes_.begin(), bytes_.end()}; }
 
   /// Takes as long whatever the bytes are.
   bool operator==(const Digest& other) const;

@@ -11,11 +11,18 @@ namespace {
 /// The fields of a wider event are sorted by name, so that finding one does not mean visiting all.
 constexpr std::size_t widest_unsorted = 64;
 
+/// So few names are searched one by one, which spares a small batch the hash table.
+constexpr std::size_t most_unhashed = 12;
+
 }  // namespace
 
 Result<> EventBatch::add(std::string_view bytes, const Limits& limits) {
   const auto members = encoding::open(bytes, limits);
   if (!members) return members.error();
+  if (events_.empty()) {
+    fields_.reserve(most_unhashed);
+    names_.reserve(most_unhashed);
+  }
   if (auto added = add_fields(*members, limits); !added) {
     fields_.resize(starts_.back());
     return added;
@@ -41,13 +48,25 @@ Result<> EventBatch::add_fields(std::string_view members, const Limits& limits) 
     }
     if (expected == names_.size() || names_[expected] != member.name) {
       if (!encoding::is_utf8(member.name)) return encoding::not_utf8();
-      const auto [known, is_new] = numbers_.try_emplace(member.name, static_cast<std::uint32_t>(names_.size()));
-      if (is_new) names_.push_back(member.name);
-      expected = known->second;
+      expected = number_of(member.name);
+      if (expected == names_.size()) add_name(member.name);
     }
     fields_.push_back({member.value, expected++});
   }
   return {};
+}
+
+std::uint32_t EventBatch::number_of(std::string_view name) const {
+  if (numbers_.empty()) return static_cast<std::uint32_t>(std::ranges::find(names_, name) - names_.begin());
+  const auto known = numbers_.find(name);
+  return known != numbers_.end() ? known->second : static_cast<std::uint32_t>(names_.size());
+}
+
+void EventBatch::add_name(std::string_view name) {
+  names_.push_back(name);
+  if (names_.size() <= most_unhashed) return;
+  for (auto next = static_cast<std::uint32_t>(numbers_.size()); next < names_.size(); ++next)
+    numbers_.emplace(names_[next], next);
 }
 
 void EventBatch::reserve(std::size_t events) {
@@ -57,15 +76,15 @@ void EventBatch::reserve(std::size_t events) {
 }
 
 Value EventBatch::find(std::size_t index, std::string_view name) const {
-  const auto known = numbers_.find(name);
-  if (known == numbers_.end()) return {};
+  const std::uint32_t number = number_of(name);
+  if (number == names_.size()) return {};
   auto candidates = fields(index);
   if (candidates.size() > widest_unsorted) {
-    const auto run = std::ranges::equal_range(candidates, known->second, {}, &Field::name);
+    const auto run = std::ranges::equal_range(candidates, number, {}, &Field::name);
     candidates = {run.begin(), run.end()};
   }
   for (const Field& field : std::views::reverse(candidates)) {
-    if (field.name == known->second) return field.value;
+    if (field.name == number) return field.value;
   }
   return {};
 }

@@ -47,6 +47,10 @@ class EventBatch {
  private:
   Result<> add_fields(std::string_view members, const Limits& limits);
 
+  /// One beyond the last if it has none.
+  [[nodiscard]] std::uint32_t number_of(std::string_view name) const;
+  void add_name(std::string_view name);
+
   std::vector<EventView> events_;
   std::vector<std::uint32_t> starts_ = {0};
   std::vector<Field> fields_;

@@ -4,15 +4,13 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-namespace streamhub {
+#include "libfilter/event/name_set.hpp"
 
-using NameSet = std::set<std::string, std::less<>>;
+namespace streamhub {
 
 /// A service, and one of its connections. An empty name stands for any, or for one that is not disclosed.
 struct Party {

@@ -173,7 +173,7 @@ std::string_view Showing::kept(const Run& run) {
     kept_findings_.assign(run.findings.begin(), run.findings.end());
     kept_hidden_ = run.hidden;
     Kept record{provenance(), arrived_, kept_findings_, lost_};
-    if (run.hidden != nullptr) record.lost.insert(run.hidden->begin(), run.hidden->end());
+    if (run.hidden != nullptr) unite(record.lost, *run.hidden);
     kept_ = to_archive(kept_format, record);
   }
   return kept_;

@@ -33,7 +33,7 @@ void StoredFrame::judge_event(std::uint32_t event, std::span<const Subscription>
   const security::Sight sight =
       showing_.is_plain_for(pass) ? security::Sight{showing_.now()} : showing_.look(pass, event);
   security::Projection* const shown = showing_.projection(pass, sight.hidden);
-  const bool is_narrower = shown != nullptr && !std::ranges::includes(showing_.lost(), shown->hidden());
+  const bool is_narrower = shown != nullptr && !includes(showing_.lost(), shown->hidden());
   const std::size_t before = share_.subscriptions.size();
   if (sight.due != security::never && (shown == nullptr || !shown->of(event).empty())) {
     std::ranges::copy_if(matched, std::back_inserter(share_.subscriptions),

@@ -16,6 +16,11 @@ constexpr std::size_t overhead = 128;
 /// So that a unit cannot hold much more than it is charged for.
 constexpr std::size_t most_unread_bytes = 4 * kibibyte;
 
+/// Room for so many is made at once.
+constexpr std::size_t usual_attributes = 8;
+constexpr std::size_t usual_attribute_bytes = 24;
+constexpr std::size_t usual_parts = 4;
+
 void append(std::string& event, const std::vector<Attribute>& attributes) {
   for (const Attribute& attribute : attributes) {
     encoding::write_sized(event, attribute.name);
@@ -34,9 +39,12 @@ void add_parts(std::vector<Part>& parts, const std::vector<Attribute>& attribute
           return part.privileges.empty() && attribute.privileges.empty() && part.label == label;
         });
     if (alike != parts.end()) {
+      alike->attributes.reserve(usual_attributes);
       alike->attributes.insert(attribute.name);
     } else {
-      parts.push_back({attribute.name, {attribute.name}, label, attribute.privileges});
+      parts.reserve(usual_parts);
+      parts.push_back({attribute.name, {}, label, attribute.privileges});
+      parts.back().attributes.insert(attribute.name);
     }
   }
 }
@@ -64,25 +72,30 @@ Value value_of(const Attribute& attribute) {
   return value;
 }
 
-Draft Draft::clone_of(const Message& message, const View& view, const security::Pass& pass,
-                      const std::optional<Label>& label) {
+Draft Draft::clone_of(const Message& message, const View& view, const security::Pass& pass, const Label* label) {
   Draft clone{message.channel()};
   clone.payload = EventView(view.bytes).payload();
   clone.secrecy = message.provenance().label.secrecy;
-  if (label) clone.secrecy.insert(label->secrecy.begin(), label->secrecy.end());
+  if (label != nullptr) unite(clone.secrecy, label->secrecy);
 
-  const NameSet hidden = pass.attributes_in(view.sight.hidden, message.provenance());
   const NameSet ruled = pass.attributes_in((std::uint64_t{1} << security::most_parts) - 1, message.provenance());
+  std::vector<std::pair<std::uint32_t, SharedLabel>> labels;
+  const auto label_of = [&](std::uint32_t parts) {
+    const auto known = std::ranges::find(labels, parts, &decltype(labels)::value_type::first);
+    if (known != labels.end()) return known->second;
+    Label its = message.label_of(parts);
+    if (label != nullptr) intersect(its.integrity, label->integrity);
+    return labels.emplace_back(parts, std::make_shared<Label>(std::move(its))).second;
+  };
   std::size_t unread_bytes = 0;
+  clone.attributes.reserve(message.events().fields(0).size() + usual_attributes);
   for (const Member& member : message.events().event(0).attributes().members()) {
-    const bool is_hidden = hidden.contains(member.name);
+    const bool is_hidden = view.hides(member.name);
     if (member.name == security::added_attribute || (is_hidden && ruled.contains(member.name))) continue;
-    Attribute attribute{std::string(member.name), {}, message.label_of(member.name)};
+    Attribute attribute{std::string(member.name), {}, label_of(message.parts_with(member.name))};
     encoding::write(attribute.value, member.value);
-    if (label)
-      std::erase_if(attribute.label->integrity, [&](const auto& tag) { return !label->integrity.contains(tag); });
     if (attribute.label->secrecy == message.provenance().label.secrecy &&
-        std::ranges::includes(attribute.label->integrity, pass.labels().output.integrity) && !is_hidden)
+        includes(attribute.label->integrity, pass.labels().output.integrity) && !is_hidden)
       attribute.label.reset();
     if (is_hidden) unread_bytes += overhead + attribute.name.size() + attribute.value.size();
     (is_hidden ? clone.unread : clone.attributes).push_back(std::move(attribute));
@@ -93,6 +106,7 @@ Draft Draft::clone_of(const Message& message, const View& view, const security::
 
 void Draft::add(Attribute attribute) {
   remove(attribute.name);
+  attributes.reserve(usual_attributes);
   attributes.push_back(std::move(attribute));
 }
 
@@ -117,7 +131,9 @@ std::size_t Draft::size_bytes() const {
 }
 
 std::string Draft::encode() const {
-  std::string event(1, encoding::version);
+  std::string event;
+  event.reserve(payload.size() + (usual_attribute_bytes * (attributes.size() + unread.size())));
+  event += encoding::version;
   encoding::write_sized(event, payload);
   append(event, attributes);
   return event;
@@ -144,7 +160,7 @@ Result<MessagePtr> Draft::amend(const Message& message, const security::Pass& pa
     const Event alone{{attribute.name, value_of(attribute)}};
     EventBatch added;
     STREAMHUB_TRY(added.add(alone.view().bytes(), limits));
-    const Part part{attribute.name, {}, attribute.label.value_or(pass.labels().output)};
+    const Part part{attribute.name, {}, attribute.label ? *attribute.label : pass.labels().output};
     auto amended = pass.mark_amended(std::move(provenance), message.contents().arrived, part, {}, added, now);
     if (!amended) return amended.error();
     provenance = std::move(*amended);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,18 +11,19 @@
 
 namespace streamhub::operators::units {
 
+using SharedLabel = std::shared_ptr<const Label>;
+
 /// An event that a unit is making, or what it adds to one that it has received.
 struct Draft {
   struct Attribute {
     std::string name;
-    std::string value;           ///< Encoded.
-    std::optional<Label> label;  ///< Without one, it has the event's.
+    std::string value;  ///< Encoded.
+    SharedLabel label;  ///< Without one, it has the event's.
     std::vector<Privilege> privileges;
   };
 
   /// DEFCON's cloneEvent. What the channel's own rules hide or protect is never carried along unread.
-  static Draft clone_of(const Message& message, const View& view, const security::Pass& pass,
-                        const std::optional<Label>& label);
+  static Draft clone_of(const Message& message, const View& view, const security::Pass& pass, const Label* label);
 
   /// In place of any other of that name.
   void add(Attribute attribute);

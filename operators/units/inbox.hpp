@@ -18,12 +18,15 @@ using Hold = std::shared_ptr<const void>;
 struct Verdict {
   View view;
   std::uint64_t labels = 0;
+  NameSet contamination;  ///< What an instance must take on to get that much.
 };
+
+/// What an event that waits counts for, beside the bytes that its unit may read.
+constexpr std::size_t arrival_overhead = 512;
 
 struct Arrival {
   MessagePtr message;  ///< Null for a gap.
   filter::SubscriptionId subscription{};
-  std::uint64_t order = 0;
   std::uint64_t bytes = 0;  ///< What it counts for. Nothing while it has a hold.
   Hold hold;
   Verdict verdict;
@@ -35,7 +38,7 @@ struct Inbox {
   bool push(Arrival arrival, std::size_t limit) {
     if (arrival.hold) arrival.bytes = 0;
     if (bytes + arrival.bytes > limit) {
-      push_gap(arrival.order);
+      push_gap();
       return false;
     }
     bytes += arrival.bytes;
@@ -43,14 +46,14 @@ struct Inbox {
     return true;
   }
 
-  void push_gap(std::uint64_t order) {
-    if (due.empty() || due.back().message) due.push_back({.order = order});
+  void push_gap() {
+    if (due.empty() || due.back().message) due.emplace_back();
   }
 
   bool push_for(security::Date date, Arrival arrival, std::size_t limit) {
     arrival.hold.reset();
     if (bytes + arrival.bytes > limit) {
-      push_gap(arrival.order);
+      push_gap();
       return false;
     }
     bytes += arrival.bytes;

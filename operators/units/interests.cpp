@@ -10,13 +10,16 @@ constexpr std::size_t largest_filter = 16 * kibibyte;
 
 }  // namespace
 
-bool Interest::confirms(const Message& message, const View& view, const security::Pass& pass) {
-  if (view.sight.hidden == 0 && !outline.loosened) return true;
-  security::Projection* const shown = view.sight.hidden == 0 ? nullptr : &message.projection(pass, view.sight.hidden);
-  const auto is_hidden = [&](const std::string& name) { return shown->hidden().contains(name); };
-  if (!outline.loosened && std::ranges::none_of(outline.attributes, is_hidden)) return true;
+View Interest::view(const Message& message, const security::Pass& pass) {
+  const View view = message.view(pass);
+  if (!view.exists() || (view.sight.hidden == 0 && !outline.loosened)) return view;
+  security::Projection* const shown = view.projection;
+  const auto is_hidden = [&](const std::string& name) { return view.hides(name); };
+  if (!outline.loosened && std::ranges::none_of(outline.attributes, is_hidden)) return view;
   if (!parsed) parsed = filter::SingleFilter::parse(state.filter, Limits::widest()).value();
-  return shown == nullptr ? parsed->takes(message.events(), 0) : parsed->takes(shown->decoded(), shown->decode(0));
+  const bool is_taken =
+      shown == nullptr ? parsed->takes(message.events(), 0) : parsed->takes(shown->decoded(), shown->decode(0));
+  return is_taken ? view : View();
 }
 
 Interests::Interests(const Limits& limits) : limits_(limits) {}
@@ -31,7 +34,7 @@ Result<> Interests::add(Interest::State state) {
   if (!library) library = filter::make_library(filter::default_library, Limits::widest()).value();
   library->add(state.id, outline->loosened.value_or(state.filter)).value();
   const filter::SubscriptionId id = state.id;
-  interests_[id] = std::make_unique<Interest>(Interest{std::move(state), std::move(*outline)});
+  interests_[id] = std::make_unique<Interest>(Interest{{}, std::move(state), std::move(*outline)});
   return {};
 }
 

@@ -10,6 +10,7 @@
 
 #include "libfilter/library.hpp"
 #include "libfilter/stateful/single_filter.hpp"
+#include "operators/units/agenda.hpp"
 #include "operators/units/handles.hpp"
 #include "security/outline.hpp"
 
@@ -21,7 +22,7 @@ struct Interest {
   struct Seed {
     /// For copying it.
     [[nodiscard]] std::uint64_t fuel() const {
-      return (image.memory.size() / 4) + handles.bytes + (100 * handles.slots.size());
+      return (image.memory_size / 4) + handles.bytes + (100 * handles.slots.size());
     }
 
     security::Image image;
@@ -39,9 +40,18 @@ struct Interest {
     std::optional<Seed> seed;
   };
 
-  /// The last word on a match of the index, which has seen all of the event.
-  bool confirms(const Message& message, const View& view, const security::Pass& pass);
+  /// Events of this provenance are shown whole and at once, while the unit's labels are in this state.
+  struct Precedent {
+    std::shared_ptr<const security::Provenance> provenance;
+    std::uint64_t labels = 0;
+  };
 
+  /// What a reader gets of an event that the index has matched. That has seen all of it, so this has the last word.
+  View view(const Message& message, const security::Pass& pass);
+
+  [[nodiscard]] Work work() const { return state.is_managed ? Work::managed : Work::own; }
+
+  Precedent precedent;
   State state;
   security::Outline outline;
   std::optional<filter::SingleFilter> parsed;

@@ -29,7 +29,7 @@ Kernel::Kernel(Bulletin& bulletin, std::uint16_t slice, Ports ports)
     : bulletin_(bulletin),
       slice_(slice),
       ports_(std::move(ports)),
-      state_{bulletin.options().entropy()},
+      state_{security::Digest::of(bulletin.options().entropy()).bytes()},
       gate_(bulletin.options().access, refusals_),
       interests_(bulletin.options().events) {
   if (const auto catalogue = bulletin.news().catalogue) state_.last_missed = catalogue->latest_serial;
@@ -118,7 +118,7 @@ void Kernel::start(Tenancy& tenancy, bool has_gap) {
     return;
   }
   tenancy.state.first = (*first)->state.id;
-  if (has_gap) (*first)->state.inbox.push_gap(next_number());
+  if (has_gap) (*first)->state.inbox.push_gap();
   list_to_run(**first);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -70,12 +69,6 @@ class Kernel {
   friend Turn;
   friend Unit;
 
-  /// How a managed subscription's instance would read an event.
-  struct Contamination {
-    NameSet secrecy;
-    View view;
-  };
-
   struct Binding {
     UnitId owner{};
     std::uint64_t offer = 0;
@@ -88,7 +81,7 @@ class Kernel {
     /// By service and name. Units that may not know of each other can bind the same.
     std::map<std::pair<std::string, std::string>, std::vector<Binding>> repository;
     /// Tags under which nobody outside the slice can read, each for as long as its maker holds it.
-    std::map<std::string, UnitId, std::less<>> local_tags;
+    boost::unordered_flat_map<std::string, UnitId> local_tags;
     /// Deployments up to this serial were made before the slice began, and so have missed events.
     std::uint64_t last_missed = 0;
   };
@@ -119,24 +112,27 @@ class Kernel {
   // kernel_dispatch.cpp
   void publish(const MessagePtr& message, Tenancy& publisher, Tenancy& payer);
   void offer(const MessagePtr& message, std::span<const filter::SubscriptionId> matches, const Hold& hold);
-  void queue(Unit& unit, const Interest& interest, const MessagePtr& message, const View& view, const Hold& hold);
-  [[nodiscard]] bool is_crowded(const Unit& unit) const;
+  void queue(Unit& unit, const Interest& interest, const MessagePtr& message, Verdict verdict, const Hold& hold);
+  Verdict judge(Unit& unit, Interest& interest, const Message& message);
+  Interest* review(Unit& unit, Arrival& arrival);
+
+  // kernel_running.cpp
+  [[nodiscard]] bool is_crowded(const Inbox& inbox) const { return inbox.bytes > limits().inbox / 2; }
   void list_to_run(Unit& unit);
+  void list_to_run(Unit& unit, Work work);
   void unpark(Tenancy& tenancy);
   [[nodiscard]] bool is_throttled(Tenancy& tenancy) const;
   [[nodiscard]] bool must_wait(Tenancy& tenancy) const;
-  [[nodiscard]] bool can_run(Unit& unit) const;
+  [[nodiscard]] bool can_run(Unit& unit, Work work) const;
   void relieve_crowded();
-  void park(Unit& unit);
-  void run_next(Unit& unit);
-  std::optional<std::pair<Interest*, View>> judge(Unit& unit, Arrival& arrival);
+  void park(Unit& unit, Work work);
+  void run_next(Unit& unit, Work work);
 
   // kernel_reports.cpp
   [[nodiscard]] bool may_read_logs(const security::Pass& pass, const Deployment& record) const;
 
   // kernel_instances.cpp
-  std::optional<Contamination> contamination_for(Unit& unit, Interest& interest, const Message& message);
-  void run_managed(Unit& unit);
+  Verdict judge_for_instance(Unit& unit, Interest& interest, const Message& message);
   Unit* instance_for(Unit& unit, const Interest& interest, const NameSet& secrecy);
   Unit* renew(UnitId& id, Unit& unit, const Interest& interest, const NameSet& secrecy);
   void end_instances(Unit& unit, std::optional<filter::SubscriptionId> subscription);
@@ -155,8 +151,8 @@ class Kernel {
   std::map<std::uint64_t, Tenancy> tenancies_;  // by the deployment's serial
   boost::unordered_flat_map<UnitId, std::unique_ptr<Unit>> units_;
   Interests interests_;
-  std::deque<UnitId> to_run_;
-  std::vector<UnitId> crowded_;
+  Agenda agenda_;
+  std::vector<Agenda::Entry> crowded_;
   std::set<UnitId> embargoed_;
   std::set<std::uint64_t> waiting_;  // tenancies with parked units
   std::vector<UnitId> ended_;

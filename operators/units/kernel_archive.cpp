@@ -14,8 +14,8 @@ using SharedDeployment = std::shared_ptr<const Deployment>;
 using Globals = std::array<std::uint64_t, 2>;
 
 template <typename Type>
-concept Shared =
-    std::same_as<Type, MessagePtr> || std::same_as<Type, SharedProvenance> || std::same_as<Type, SharedDeployment>;
+concept Shared = std::same_as<Type, MessagePtr> || std::same_as<Type, SharedProvenance> ||
+                 std::same_as<Type, SharedDeployment> || std::same_as<Type, SharedLabel>;
 
 /// What is shared is saved once, and named by its number from then on. All holds become one.
 struct Saving {

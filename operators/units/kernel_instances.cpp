@@ -3,33 +3,32 @@
 #include <algorithm>
 
 #include "operators/units/kernel.hpp"
-#include "operators/units/turn.hpp"
 
 namespace streamhub::operators::units {
 
 /// It takes on each part that it can read whole, by the unit's privileges and by those that such parts carry.
-std::optional<Kernel::Contamination> Kernel::contamination_for(Unit& unit, Interest& interest, const Message& message) {
+Verdict Kernel::judge_for_instance(Unit& unit, Interest& interest, const Message& message) {
   const security::Provenance& provenance = message.provenance();
   Labels labels = unit.labels();
   NameSet carried;
-  Contamination found;
+  Verdict found{.labels = unit.labels_version};
   const auto take_on = [&](const NameSet& secrecy) {
     const auto is_within_reach = [&](const std::string& tag) {
       return labels.input.secrecy.contains(tag) || carried.contains(tag) || unit.state.authority.rights_over(tag).add;
     };
     if (!std::ranges::all_of(secrecy, is_within_reach)) return false;
     for (const std::string& tag : secrecy) {
-      if (labels.input.secrecy.insert(tag).second) found.secrecy.insert(tag);
+      if (labels.input.secrecy.insert(tag).second) found.contamination.insert(tag);
     }
     return true;
   };
   const auto read = [&](const Part& part) {
-    if (!std::ranges::includes(part.label.integrity, labels.input.integrity) || !take_on(part.label.secrecy)) return;
+    if (!includes(part.label.integrity, labels.input.integrity) || !take_on(part.label.secrecy)) return;
     for (const Privilege& privilege : part.privileges) {
       if (privilege.rights.add && privilege.proof.empty()) carried.insert(privilege.tag);
     }
   };
-  if (!take_on(provenance.label.secrecy)) return std::nullopt;
+  if (!take_on(provenance.label.secrecy)) return {};
   for (const security::PartRules& part : gate_.rules().channel(message.channel()).parts) take_on(part.label.secrecy);
   for (std::size_t known = SIZE_MAX; std::exchange(known, carried.size()) != carried.size();) {
     std::ranges::for_each(provenance.parts, read);
@@ -40,22 +39,8 @@ std::optional<Kernel::Contamination> Kernel::contamination_for(Unit& unit, Inter
   if (!door.of_instances) door.of_instances = std::make_unique<security::Pass>(door.pass);
   security::Pass& pass = *door.of_instances;
   pass.take_labels(labels);
-  found.view = message.view(pass);
-  if (!found.view.exists() || !interest.confirms(message, found.view, pass)) return std::nullopt;
+  found.view = interest.view(message, pass);
   return found;
-}
-
-void Kernel::run_managed(Unit& unit) {
-  Arrival arrival = unit.state.managed.pop();
-  Interest* const interest = arrival.message ? interests_.find(arrival.subscription) : nullptr;
-  const auto contamination = interest == nullptr ? std::nullopt : contamination_for(unit, *interest, *arrival.message);
-  if (!contamination) return;
-  if (contamination->view.sight.due > now_) {
-    unit.state.managed.push_for(contamination->view.sight.due, std::move(arrival), limits().inbox);
-    embargoed_.insert(unit.state.id);
-  } else if (Unit* const copy = instance_for(unit, *interest, contamination->secrecy)) {
-    Turn(*copy, std::move(arrival.message)).run(unit::Entry::event, interest->state.handle);
-  }
 }
 
 /// No instance makes room for another, and one with a run-time tag takes up none. Otherwise one that has read a secret
@@ -84,13 +69,13 @@ Unit* Kernel::renew(UnitId& id, Unit& unit, const Interest& interest, const Name
   Unit::State state{
       .name = unit.state.name, .is_instance = true, .authority = unit.state.authority, .handles = seed.handles};
   for (Label* const label : {&state.authority.labels.input, &state.authority.labels.output})
-    label->secrecy.insert(secrecy.begin(), secrecy.end());
+    unite(label->secrecy, secrecy);
   for (const Handles::Slot& slot : state.handles.slots) {
     if (const auto* const tag = std::get_if<TagHandle>(&slot.object)) state.authority.hold({tag->name});
   }
 
   Unit* instance = find(id);
-  if (instance != nullptr && instance->instance->memory_size() > seed.image.memory.size())
+  if (instance != nullptr && instance->instance->memory_size() > seed.image.memory_size)
     end(*std::exchange(instance, nullptr), {}, false);
   if (instance != nullptr) {
     for (const auto& [tag, holding] : instance->state.authority.holdings) let_go(*instance, tag);

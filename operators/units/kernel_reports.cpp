@@ -39,9 +39,7 @@ bool Kernel::may_read_logs(const security::Pass& pass, const Deployment& record)
 /// Of a unit that is too secret for the reader, not even its end is told. An admin sees those of every service.
 std::vector<std::string> Kernel::list(const security::Standing& reader) {
   const security::Pass pass = gate_.issue(reader);
-  const auto is_open_to_reader = [&](const NameSet& secrecy) {
-    return std::ranges::includes(pass.labels().input.secrecy, secrecy);
-  };
+  const auto is_open_to_reader = [&](const NameSet& secrecy) { return includes(pass.labels().input.secrecy, secrecy); };
   std::vector<std::string> entries;
   const auto add = [&](const Event& entry) { entries.emplace_back(entry.view().bytes()); };
   const std::function<void(const Unit&)> add_with_children = [&](const Unit& unit) {

@@ -34,7 +34,7 @@ std::vector<const Logbook::Line*> Logbook::read(const NameSet& clearance) const 
   std::vector<const Line*> lines;
   for (const auto& [secrecy, page] : pages) {
     for (const Line& line : page) {
-      if (std::ranges::includes(clearance, line.secrecy)) lines.push_back(&line);
+      if (includes(clearance, line.secrecy)) lines.push_back(&line);
     }
   }
   std::ranges::sort(lines, {}, &Line::order);

@@ -1,6 +1,7 @@
 #include "operators/units/message.hpp"
 
-#include <algorithm>
+#include <bit>
+#include <tuple>
 
 namespace streamhub::operators::units {
 
@@ -20,21 +21,41 @@ View Message::view(const security::Pass& pass) const {
   security::Occasion occasion{events_, 0, contents_.arrived, {}, &contents_.lost};
   const security::Sight sight = pass.look(provenance(), occasion);
   if (sight.due == security::never) return {};
-  return {sight, sight.hidden == 0 ? contents_.bytes : projection(pass, sight.hidden).of(0)};
+  if (sight.hidden == 0) return {sight, contents_.bytes};
+  security::Projection& shown = projection(pass, sight.hidden);
+  return {sight, shown.of(0), &shown};
 }
 
 security::Projection& Message::projection(const security::Pass& pass, std::uint64_t hidden) const {
+  // The channel's own parts change with the rules.
+  const bool is_by_publisher = hidden % (std::uint64_t{1} << security::most_parts) == 0;
+  for (auto& [parts, known] : projections_) {
+    if (is_by_publisher && parts == hidden) return known;
+  }
   NameSet names = pass.attributes_in(hidden, provenance());
-  const auto known = std::ranges::find(projections_, names, &security::Projection::hidden);
-  return known != projections_.end() ? *known : projections_.emplace_back(events_, std::move(names));
+  for (auto& [parts, known] : projections_) {
+    if (known.hidden() == names) return known;
+  }
+  return projections_
+      .emplace_back(std::piecewise_construct, std::tuple(hidden), std::forward_as_tuple(events_, std::move(names)))
+      .second;
 }
 
-Label Message::label_of(std::string_view attribute) const {
+std::uint32_t Message::parts_with(std::string_view attribute) const {
+  std::uint32_t found = 0;
+  for (std::uint32_t bit = 1; const Part& part : provenance().parts) {
+    if (part.attributes.contains(attribute)) found |= bit;
+    bit <<= 1U;
+  }
+  return found;
+}
+
+Label Message::label_of(std::uint32_t parts) const {
   Label label = provenance().label;
-  for (const Part& part : provenance().parts) {
-    if (!part.attributes.contains(attribute)) continue;
-    label.secrecy.insert(part.label.secrecy.begin(), part.label.secrecy.end());
-    std::erase_if(label.integrity, [&](const std::string& tag) { return !part.label.integrity.contains(tag); });
+  for (; parts != 0; parts &= parts - 1) {
+    const Label& further = provenance().parts[std::countr_zero(parts)].label;
+    unite(label.secrecy, further.secrecy);
+    intersect(label.integrity, further.integrity);
   }
   return label;
 }

@@ -14,9 +14,13 @@ namespace streamhub::operators::units {
 /// What one unit gets of one event.
 struct View {
   [[nodiscard]] bool exists() const { return !bytes.empty(); }
+  [[nodiscard]] bool hides(std::string_view name) const {
+    return projection != nullptr && projection->hidden().contains(name);
+  }
 
   security::Sight sight;
   std::string_view bytes;  ///< Empty if it does not exist for the unit. They last as long as the message.
+  security::Projection* projection = nullptr;  ///< If anything is hidden.
 };
 
 /// One event, shared by all units of a slice that it reaches. It is for the slice's thread.
@@ -42,16 +46,19 @@ class Message {
 
   [[nodiscard]] View view(const security::Pass& pass) const;
 
-  /// Each view is encoded once. `hidden` must not be zero.
-  security::Projection& projection(const security::Pass& pass, std::uint64_t hidden) const;
+  /// A bit for each of its publisher's parts that has the attribute.
+  [[nodiscard]] std::uint32_t parts_with(std::string_view attribute) const;
 
-  /// All that it takes to read an attribute, by the event's label and its publisher's parts.
-  [[nodiscard]] Label label_of(std::string_view attribute) const;
+  /// All that it takes to read the event and those parts.
+  [[nodiscard]] Label label_of(std::uint32_t parts) const;
 
  private:
+  /// Each is encoded once.
+  security::Projection& projection(const security::Pass& pass, std::uint64_t hidden) const;
+
   Contents contents_;
   EventBatch events_;
-  mutable std::list<security::Projection> projections_;
+  mutable std::list<std::pair<std::uint64_t, security::Projection>> projections_;  // and the parts first hidden by each
 };
 
 using MessagePtr = std::shared_ptr<const Message>;

@@ -14,14 +14,15 @@ Lane Outbox::lane_of(std::string_view channel) const {
 
 void Outbox::add(const Message& message, std::uint64_t tenancy) {
   const Message::Contents& contents = message.contents();
-  const std::uint64_t sequence = ++state_.last_sequences[lane_of(contents.channel)];
-  Batch* batch = state_.last_ticket > state_.last_ever_sent ? &state_.batches.rbegin()->second : nullptr;
-  if (batch == nullptr || batch->provenance != contents.provenance || batch->channel != contents.channel ||
-      batch->charges.size() == most_events || batch->events.size() > most_bytes) {
-    batch = &state_.batches
-                 .emplace_hint(state_.batches.end(), ++state_.last_ticket,
-                               Batch{contents.channel, contents.provenance, sequence, contents.arrived})
-                 ->second;
+  std::uint64_t& ticket = open_[contents.channel];
+  Batch* batch = ticket == 0 ? nullptr : &state_.batches.at(ticket);
+  if (batch == nullptr || batch->provenance != contents.provenance || batch->charges.size() == most_events ||
+      batch->events.size() > most_bytes) {
+    ticket = ++state_.last_ticket;
+    batch =
+        &state_.batches
+             .emplace_hint(state_.batches.end(), ticket, Batch{contents.channel, contents.provenance, contents.arrived})
+             ->second;
   }
   batch->events += contents.bytes;
   batch->charges.push_back({tenancy, static_cast<std::uint32_t>(contents.bytes.size())});
@@ -33,16 +34,22 @@ std::vector<Outbox::Charge> Outbox::acknowledge(std::uint64_t ticket) {
 }
 
 void Outbox::flush(engine::Emitter& out, security::Date now) {
+  open_.clear();
   if (!state_.is_admitted) return;
   for (auto next = state_.batches.upper_bound(state_.last_sent); next != state_.batches.end(); ++next) {
-    const auto& [ticket, batch] = *next;
+    auto& [ticket, batch] = *next;
     auto publications = std::make_shared<Publications>();
     publications->ticket = {Topology::origin_of_units(slice_), ticket};
     publications->channel = batch.channel;
     publications->session = state_.session;
     publications->lane = lane_of(batch.channel);
+    if (ticket <= state_.last_ever_sent) {
+      publications->resend_age = now - batch.date;
+    } else {
+      std::uint64_t& last = state_.last_sequences[publications->lane];
+      batch.first_sequence = std::exchange(last, last + batch.charges.size()) + 1;
+    }
     publications->first_sequence = batch.first_sequence;
-    if (ticket <= state_.last_ever_sent) publications->resend_age = now - batch.date;
     publications->provenance = batch.provenance;
     publications->storage = std::make_shared<std::string>(batch.events);
     std::string_view rest = *publications->storage;

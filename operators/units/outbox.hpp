@@ -28,8 +28,8 @@ class Outbox {
   struct Batch {
     std::string channel;
     std::shared_ptr<const security::Provenance> provenance;
-    std::uint64_t first_sequence = 0;
     security::Date date{};
+    std::uint64_t first_sequence = 0;  ///< Given when it is first sent.
     std::string events;
     std::vector<Charge> charges;
   };
@@ -65,6 +65,7 @@ class Outbox {
   const Topology& topology_;
   std::uint16_t slice_;
   State state_;
+  std::map<std::string, std::uint64_t> open_;  // the ticket of each channel's latest batch since the last flush
 };
 
 }  // namespace streamhub::operators::units

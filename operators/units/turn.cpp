@@ -140,7 +140,7 @@ Turn::Answer Turn::close(Word handle) {
   if (object == nullptr) throw Fault{fmt::format("{} is not an open handle", number(handle))};
   if (const auto* const child = std::get_if<Child>(object)) {
     // The child's end is a message to all who know it, so it must be one that the parent could send the child.
-    if (!std::ranges::includes(child->secrecy, unit_.labels().output.secrecy))
+    if (!includes(child->secrecy, unit_.labels().output.secrecy))
       return refuse(failure("the unit has become more secret than its child, so it may not end that"));
     unit_.state.descendants_left += child->descendants + 1;
   }
@@ -194,7 +194,7 @@ void Turn::plant_seeds() {
     }
     payer_.spend(seed.fuel());
     const std::size_t bytes =
-        seed.image.memory.size() + seed.handles.bytes + (sizeof(Handles::Slot) * seed.handles.slots.size());
+        seed.image.memory_size + seed.handles.bytes + (sizeof(Handles::Slot) * seed.handles.slots.size());
     handles().charge(interest->state.handle, bytes + subscription_bytes(interest->state.filter.size()));
     if (handles().bytes > kernel_.limits().memory) {
       kernel_.end(unit_, "the copies of it for its managed subscriptions take too much memory (units.memory)", true);
@@ -209,14 +209,14 @@ Turn::Answer Turn::get_event() {
     // So that what it then does with the event is unlikely to end it.
     if (spent_ > kernel_.limits().fuel / 2 || pulled_ == most_pulled) break;
     Arrival arrival = inbox.pop();
-    const auto judged = kernel_.judge(unit_, arrival);
-    if (!judged) continue;
+    const Interest* const interest = kernel_.review(unit_, arrival);
+    if (interest == nullptr) continue;
     ++pulled_;
     ++unit_.state.events;
     ++unit_.tenancy->state.consumed.events;
     present_ = {std::move(arrival.message)};
     viewed_ = nullptr;
-    return judged->first->state.handle;
+    return interest->state.handle;
   }
   return Status::absent;
 }

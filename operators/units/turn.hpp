@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <boost/container/static_vector.hpp>
+
 #include "operators/units/kernel.hpp"
 
 namespace streamhub::operators::units {
@@ -92,7 +94,7 @@ class Turn {
   Answer add_tag(std::string_view name, const std::vector<Privilege>& privileges = {});
   const std::string& tag_at(Word tag) { return handles().at<TagHandle>(number(tag)).name; }
   Label label_of(const unit::abi::Label& raw);
-  std::optional<Label> label_at(Word address);
+  SharedLabel label_at(Word address);
   static Rights rights_of(Word bits);
 
   // turn_calls.cpp
@@ -143,11 +145,10 @@ class Turn {
   }
 
   template <typename Item>
-  std::vector<Item> items_at(const unit::abi::Span& span) {
+  auto items_at(const unit::abi::Span& span) {
     constexpr std::uint64_t most = 64;
     if (span.size > most) throw security::Fault{fmt::format("it has passed a list of more than {} items", most)};
-    std::vector<Item> items;
-    items.reserve(span.size);
+    boost::container::static_vector<Item, most> items;
     for (std::uint64_t index = 0; index < span.size; ++index)
       items.push_back(read<Item>(span.address + (index * sizeof(Item))));
     return items;
@@ -166,6 +167,7 @@ class Turn {
   const Message* viewed_ = nullptr;  // while the labels are those of `viewed_under_`
   std::uint64_t viewed_under_ = 0;
   View view_;
+  SharedLabel last_label_;
   std::vector<filter::SubscriptionId> unseeded_;
   Parcel arguments_;
   Parcel result_;

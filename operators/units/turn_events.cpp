@@ -28,7 +28,7 @@ Turn::Answer Turn::keep_event(Word event) {
   if (view.exists() && message->contents().bytes.size() > view.bytes.size() + most_hidden_bytes) {
     Message::Contents stripped{message->channel(), std::string(view.bytes), message->contents().provenance,
                                message->contents().arrived, message->contents().lost};
-    stripped.lost.merge(pass(message->channel()).attributes_in(view.sight.hidden, message->provenance()));
+    unite(stripped.lost, pass(message->channel()).attributes_in(view.sight.hidden, message->provenance()));
     message = Message::make(std::move(stripped)).value();
   }
   const std::size_t bytes = view.bytes.size() + kept_overhead;
@@ -48,7 +48,7 @@ Turn::Answer Turn::clone_event(Word event, Word label) {
   const Message& message = *original.message;
   Draft clone{.mistake = bad_input("there is nothing to clone in the arguments, or in an event that it may not read")};
   if (view.exists() && !message.channel().empty())
-    clone = Draft::clone_of(message, view, pass(message.channel()), label_at(label));
+    clone = Draft::clone_of(message, view, pass(message.channel()), label_at(label).get());
   const std::size_t bytes = clone.size_bytes();
   spend(publication_fuel + (bytes * 4));
   return add_handle(Making{std::move(clone)}, bytes);

@@ -1,5 +1,7 @@
 // The imports for tags and labels.
 
+#include <algorithm>
+
 #include "operators/units/turn.hpp"
 
 namespace streamhub::operators::units {
@@ -9,8 +11,6 @@ using Component = security::Authority::Component;
 
 constexpr std::uint64_t tag_fuel = 1000;
 constexpr std::uint64_t fuel_per_listed_tag = 200;
-/// A name gives no right, and needs only to be unlike all others. These 78 bits fit in a string without an allocation.
-constexpr std::size_t tag_digits = 13;
 constexpr std::size_t longest_tag = 128;
 
 Component component_of(std::uint64_t word) { return word == 0 ? Component::secrecy : Component::integrity; }
@@ -20,8 +20,7 @@ Component component_of(std::uint64_t word) { return word == 0 ? Component::secre
 Turn::Answer Turn::make_tag() {
   if (unit_.service().empty())
     return refuse(bad_input("tags protect nothing where nobody is identified; add [services] to the configuration"));
-  const auto digest = security::Digest::of(fmt::format("{} {}", kernel_.state_.secret, kernel_.next_number()));
-  const std::string name = fmt::format("{}{}", security::Notary::unit_prefix, digest.base64().substr(0, tag_digits));
+  const std::string name = security::Notary::name_unit_tag(kernel_.state_.secret, kernel_.next_number());
   kernel_.state_.local_tags[name] = unit_.state.id;
   return add_tag(name, {{name, {true, true, true, true}}});
 }
@@ -77,8 +76,20 @@ Label Turn::label_of(const unit::abi::Label& raw) {
   return {tags_in(raw.secrecy), tags_in(raw.integrity)};
 }
 
-std::optional<Label> Turn::label_at(Word address) {
-  return address == 0 ? std::nullopt : std::optional(label_of(read<unit::abi::Label>(address)));
+/// Most often it is the one before.
+SharedLabel Turn::label_at(Word address) {
+  if (address == 0) return nullptr;
+  const auto raw = read<unit::abi::Label>(address);
+  const auto lists = [&](const unit::abi::Span& span, const NameSet& tags) {
+    return std::ranges::equal(items_at<std::int32_t>(span), tags,
+                              [&](std::int32_t tag, const std::string& name) { return tag_at(tag) == name; });
+  };
+  if (last_label_ && lists(raw.secrecy, last_label_->secrecy) && lists(raw.integrity, last_label_->integrity)) {
+    spend(fuel_per_listed_tag * (raw.secrecy.size + raw.integrity.size));
+  } else {
+    last_label_ = std::make_shared<Label>(label_of(raw));
+  }
+  return last_label_;
 }
 
 Rights Turn::rights_of(Word bits) {

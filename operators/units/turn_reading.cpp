@@ -61,9 +61,12 @@ Value Turn::part_of(Word event, std::string_view name, Word version) {
     const Draft::Attribute* const attribute = version == 0 ? making->draft.find(name) : nullptr;
     return attribute != nullptr ? value_of(*attribute) : Value();
   }
-  const View view = view_of(received_at(event));
+  const Received& received = received_at(event);
+  const View view = view_of(received);
   if (view.bytes.empty() || version > 1) return {};
   spend(view.bytes.size() / 4);
+  if (version == 0 && name.find('.') == std::string_view::npos)
+    return view.hides(name) ? Value() : received.message->events().find(0, name);
   const Value attributes = EventView(view.bytes).attributes();
   return at_path(version == 0 ? attributes : attributes[security::added_attribute], name);
 }
@@ -107,10 +110,9 @@ Turn::Answer Turn::read_label(Word event, Word name, Word size, Word version, Wo
   spend(judging_fuel);
   const std::string_view attribute = path.substr(0, path.find('.'));
   const Part* const added = version == 1 ? addition_named(message, attribute) : nullptr;
-  Label label = added != nullptr ? added->label : message.label_of(attribute);
+  Label label = added != nullptr ? added->label : message.label_of(message.parts_with(attribute));
   for (const security::PartRules& part : kernel_.gate_.rules().channel(message.channel()).parts) {
-    if (added == nullptr && part.attributes.contains(attribute))
-      label.secrecy.insert(part.label.secrecy.begin(), part.label.secrecy.end());
+    if (added == nullptr && part.attributes.contains(attribute)) unite(label.secrecy, part.label.secrecy);
   }
   const NameSet& tags = component == 0 ? label.secrecy : label.integrity;
   if (index >= tags.size()) return Status::absent;

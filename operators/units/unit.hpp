@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <list>
 #include <map>
@@ -10,6 +11,7 @@
 #include <set>
 #include <string>
 
+#include "operators/units/agenda.hpp"
 #include "operators/units/bulletin.hpp"
 #include "operators/units/handles.hpp"
 #include "operators/units/inbox.hpp"
@@ -47,7 +49,7 @@ struct Tenancy {
   State state;
   security::Allowance fuel;
   security::Account* account = nullptr;
-  std::vector<UnitId> parked;  ///< Its units that have events, but must wait.
+  std::vector<Agenda::Entry> parked;  ///< Its units that have events, but must wait.
 };
 
 /// A module and its protection domain. All that it asks for goes to the kernel.
@@ -74,7 +76,7 @@ struct Unit final : security::Host {
     std::uint32_t descendants_left = 0;
     std::optional<std::string> arguments;  ///< Until it has started.
     Inbox inbox;
-    Inbox managed;  ///< Apart, since the unit must not learn of those.
+    Inbox managed;
     std::uint64_t fuel_used = 0;
     std::uint64_t events = 0;
   };
@@ -92,9 +94,11 @@ struct Unit final : security::Host {
 
   [[nodiscard]] const Labels& labels() const { return state.authority.labels; }
   [[nodiscard]] const std::string& service() const { return tenancy->deployed.record->service; }
-  [[nodiscard]] bool has_work() const {
-    return state.arguments || !state.inbox.due.empty() || !state.managed.due.empty();
-  }
+  Inbox& inbox_for(Work work) { return work == Work::own ? state.inbox : state.managed; }
+  bool has(Work work) { return !inbox_for(work).due.empty() || (work == Work::own && state.arguments); }
+
+  /// On the agenda, or parked.
+  bool& is_listed_for(Work work) { return listings[static_cast<std::size_t>(work)]; }
 
   Kernel* kernel;
   Tenancy* tenancy;
@@ -105,7 +109,7 @@ struct Unit final : security::Host {
   std::uint64_t labels_version = 0;  ///< Unique in the slice, and new whenever its labels or the rules change.
   std::uint64_t converses_with = 0;  ///< The `labels_version` of a callee that it may call.
   std::list<Door> doors;
-  bool is_listed = false;  ///< To run, or parked.
+  std::array<bool, 2> listings{};
   bool is_running = false;
   bool has_ended = false;
 };

@@ -37,7 +37,9 @@ class Host {
 
 /// All the state of an instance between two turns.
 struct Image {
-  std::string memory;
+  std::uint64_t memory_size = 0;
+  std::vector<std::uint32_t> pieces;  ///< Which pieces of its memory are not all zeros, in order.
+  std::string bytes;                  ///< Of those.
   std::vector<std::array<std::uint64_t, 2>> globals;
 };
 

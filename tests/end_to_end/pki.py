@@ -1,10 +1,14 @@
 """Certificates for the tests: those that the program makes, and odd ones from openssl under the same authority."""
 
+import http.client
 import socket
 import ssl
 import subprocess
 
 from conftest import PATIENCE
+from web import Web
+
+PASSWORD = "only-the-cluster-knows"
 
 
 def openssl(*arguments):
@@ -49,3 +53,17 @@ class Authority:
         host, _, port = address.rpartition(":")
         plain = socket.create_connection((host, int(port)), PATIENCE)
         return self.context(name).wrap_socket(plain, server_hostname=host, suppress_ragged_eofs=False)
+
+
+def doors(certificate, key):
+    return f'[tls]\ncertificate = "{certificate}"\nkey = "{key}"\n'
+
+
+def https(pki, address, name=None):
+    web = Web(address)
+    web.connection = http.client.HTTPSConnection(address, timeout=PATIENCE, context=pki.context(name))
+    return web
+
+
+def logs(process, text):
+    process.wait_until(lambda: text in process.err.read_text())

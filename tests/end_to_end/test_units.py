@@ -211,6 +211,22 @@ def test_a_unit_over_its_rate_of_fuel_gets_a_gap_and_holds_nobody_up(streamhub):
     assert owner.units()["hog"]["events"] < 5000
 
 
+@pytest.mark.parametrize(("inbox", "is_whole"), [("64KiB", True), ("1KiB", False)])
+def test_many_matches_of_one_event_count_towards_a_units_inbox(streamhub, inbox, is_whole):
+    owner = Owner(streamhub, streamhub.serve(UNITS + f'units.inbox = "{inbox}"'))
+    owner.deploy(
+        "greedy",
+        """
+          void start(Event) {
+            for (int copy = 0; copy < 20; ++copy) subscribe("TRUE");
+          }
+          void on_gap() { log("gap"); }
+        """,
+    )
+    owner.publish({"n": 1})
+    assert (owner.units()["greedy"]["events"], owner.lines("greedy")) == ((20, []) if is_whole else (5, ["gap"]))
+
+
 def test_making_instances_takes_fuel(owner):
     owner.deploy(
         "wasteful",

@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 from conftest import PATIENCE, PROGRAM, wait_for
-from services import as_
+from services import as_, service
 
 FRAME = """
 #include <streamhub/unit.hpp>
@@ -83,3 +83,23 @@ class Owner:
 def events(subscriber, count):
     subscriber.wait_until(lambda: len(subscriber.lines()) >= count)
     return [line.get("event", line) for line in subscriber.lines()]
+
+
+FREE = 'units = 9\npublish = ["*"]\nsubscribe = ["*"]\n'
+TO_BANK = 'send.bank = { processes = ["*"], domains = [] }\n'
+
+
+def configuration(cleared='secrecy = ["gold", "silver"]', more=""):
+    services = {
+        "bank": "",
+        "desk": TO_BANK,
+        "stranger": "",
+        "cleared": cleared,
+        "jailed": TO_BANK + 'confined = ["gold"]',
+    }
+    return "slices.units = 1\n" + "".join(service(name, FREE + grants) for name, grants in services.items()) + more
+
+
+def tenants(streamhub):
+    """A server with those services, as a function from a name to its Owner."""
+    return functools.partial(Owner, streamhub, streamhub.serve(configuration()))

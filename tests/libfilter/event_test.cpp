@@ -94,7 +94,7 @@ TEST(Event, RefusesBytesThatJsonCouldNotHold) {
 }
 
 TEST(EventBatch, FindsTheLastAttributeOfANameInNarrowAndWideEvents) {
-  for (const int width : {3, 500}) {
+  for (const int width : {3, 9, 10, 11, 500}) {
     Event event{{"twice", 1}};
     for (int n = 0; n < width; ++n) event.add(fmt::format("a{}", n), n);
     event.add("twice", 2);

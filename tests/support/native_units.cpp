@@ -62,10 +62,10 @@ class NativeInstance final : public security::Instance {
     return {reinterpret_cast<char*>(address), size};  // NOLINT(performance-no-int-to-ptr)
   }
   [[nodiscard]] std::size_t memory_size() const override { return 0; }
-  [[nodiscard]] security::Image save() const override { return {Shelf::put(*body_)}; }
+  [[nodiscard]] security::Image save() const override { return {.bytes = Shelf::put(*body_)}; }
 
   Result<> restore(const security::Image& image) override {
-    body_ = Shelf::get(image.memory);
+    body_ = Shelf::get(image.bytes);
     return {};
   }
 

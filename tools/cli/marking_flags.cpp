@@ -8,10 +8,10 @@ namespace streamhub::tools {
 namespace {
 
 NameSet split(const std::string& list) {
-  NameSet names;
+  NameTree names;
   std::istringstream words(list);
   for (std::string name; std::getline(words, name, ',');) names.insert(name);
-  return names;
+  return flattened(names);
 }
 
 }  // namespace

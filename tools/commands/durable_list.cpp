@@ -36,16 +36,10 @@ class DurableList final : public Command {
     if (!client) return client.error();
     const auto durables = list_durables(*client, *client_flags_.options());
     if (!durables) return durables.error();
-
-    Output output;
-    if (json_) {
-      for (const auto& [name, entry] : *durables) output.buffer() += entry.view().json() + "\n";
-    } else {
-      output.buffer() = table_of(*durables);
-      if (durables->empty()) fmt::print(stderr, "there are no durable subscribers\n");
-    }
-    STREAMHUB_TRY(output.flush());
-    return ExitStatus::done;
+    if (durables->empty() && !json_) fmt::print(stderr, "there are no durable subscribers\n");
+    std::string lines;
+    for (const auto& [name, entry] : *durables) lines += entry.view().json() + "\n";
+    return finish_with(json_ ? lines : table_of(*durables));
   }
 
  private:

@@ -16,8 +16,8 @@ void add_parts(Event& line, const security::ChannelRules& channel, const Capabil
   line.begin_object("parts");
   for (std::size_t index = 0; index < channel.parts.size(); ++index) {
     const Label& needed = channel.parts[index].label;
-    const bool reads = can.subscribes && std::ranges::includes(labels.input.secrecy, needed.secrecy);
-    const bool writes = can.publishes && std::ranges::includes(labels.output.integrity, needed.integrity);
+    const bool reads = can.subscribes && includes(labels.input.secrecy, needed.secrecy);
+    const bool writes = can.publishes && includes(labels.output.integrity, needed.integrity);
     line.begin_object(channel.parts[index].name)
         .add("read", reads ? can.parts[index].read.in_words() : "never")
         .add("update", writes ? can.parts[index].update.in_words() : "never")
@@ -54,8 +54,8 @@ std::string report_analysis(const security::Rules& rules, const std::string& ser
 }
 
 std::string remarks_on(const security::Rules& rules) {
-  std::map<std::string, NameSet> bearers;
-  NameSet named;
+  std::map<std::string, NameTree> bearers;
+  NameTree named;
   for (const auto& [name, service] : rules.services()) {
     for (const NameSet* channels : {&service.publish, &service.subscribe, &service.domains})
       named.insert(channels->begin(), channels->end());

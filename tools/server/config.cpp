@@ -15,7 +15,7 @@
 #include "libfilter/plugin/shared_object.hpp"
 #include "manager/plan.hpp"
 #include "operators/subscription_id.hpp"
-#include "tools/elasticity/settings.hpp"
+#include "tools/elasticity/toml_elasticity.hpp"
 #include "tools/input/whole_text.hpp"
 #include "tools/policy/fit.hpp"
 #include "tools/policy/toml_rules.hpp"
@@ -56,25 +56,6 @@ Setter library(std::string& target, const std::string& config_file, bool loads, 
   };
 }
 
-Setter cores(double& target) {
-  return [&target](const toml::node& node) -> Result<> {
-    target = node.is_number() ? node.value_or(0.0) : 0;
-    return target >= 0.001 && target <= 4096 ? Result<>() : bad_input("expected a number of cores from 0.001 to 4096");
-  };
-}
-
-Setter command(std::vector<std::string>& target, const std::string& config_file) {
-  return [&target, &config_file](const toml::node& node) -> Result<> {
-    if (!node.is_array() || !node.is_homogeneous(toml::node_type::string))
-      return bad_input(
-          R"(expected a program and its arguments, such as ["./start-host", "{{name}}"]; there is no shell)");
-    for (const toml::node& word : *node.as_array()) target.push_back(word.value_or(std::string()));
-    if (target.front().find('/') != std::string::npos)
-      target.front() = "." / std::filesystem::path(config_file).parent_path() / target.front();
-    return {};
-  };
-}
-
 /// Texts that are compared without regard to case, each of the form of `pattern`, or "*".
 Setter text_list(std::vector<std::string>& target, const char* pattern, std::string_view example) {
   return [&target, pattern, example](const toml::node& node) -> Result<> {
@@ -85,16 +66,6 @@ Setter text_list(std::vector<std::string>& target, const char* pattern, std::str
         return bad_input(R"(expected the form of "{}", or "*", found {})", example, excerpt(name));
     }
     return {};
-  };
-}
-
-Setter setting(manager::Policy& policy, const manager::Setting& which) {
-  return [&policy, &which](const toml::node& node) -> Result<> {
-    std::string written = node.value_or(std::string());
-    if (node.is_number()) written = fmt::to_string(node.value_or(0.0));
-    if (node.is_boolean()) written = fmt::to_string(node.value_or(false));
-    const auto value = parse_setting(which, written);
-    return value ? manager::assign(policy, which, *value) : value.error();
   };
 }
 
@@ -115,8 +86,7 @@ class ConfigReader : Reader {
     config_.manager.grace = config_.dccp.durable_grace;
     check_frame_size(document["limits"]);
     check_rules(document["channels"]);
-    check_policy(document["elasticity"]);
-    check_provisioner(document["elasticity"]);
+    check_elasticity(*this, document["elasticity"], config_.elasticity);
     STREAMHUB_TRY(outcome());
     config_.policy = rules_.text();
     return config_;
@@ -141,30 +111,6 @@ class ConfigReader : Reader {
       const Result<> fits = check_fit(*config_.dccp.access.rules, entry.first, entry.second.library);
       if (!fits) contradiction(section, {entry.first}, fits.error().message);
     }
-  }
-
-  /// A policy names one contradiction at a time. With those settings back at their defaults, it names the next.
-  void check_policy(Section section) {
-    manager::Overrides defaults;
-    for (auto policy = manager::with_overrides(config_.elasticity.policy, defaults); !policy;
-         policy = manager::with_overrides(config_.elasticity.policy, defaults)) {
-      std::vector<std::string_view> named;
-      for (const manager::Setting& one : manager::policy_settings()) {
-        if (policy.error().message.find(one.name) == std::string::npos) continue;
-        if (defaults.emplace(one.name, manager::value_of({}, one)).second) named.push_back(one.name);
-      }
-      check(!named.empty(), "a contradiction names its settings");
-      contradiction(section, named, "elasticity: " + policy.error().message);
-    }
-  }
-
-  void check_provisioner(Section section) {
-    const ElasticityOptions& options = config_.elasticity;
-    if (options.provisioner == "command" && (options.commands.start.empty() || options.commands.stop.empty()))
-      contradiction(section, {"provisioner"},
-                    "elasticity: the provisioner command needs command.start and command.stop");
-    if (options.provisioner == "kubernetes" && options.kubernetes.stateful_set.empty())
-      contradiction(section, {"provisioner"}, "elasticity: the provisioner kubernetes needs kubernetes.stateful_set");
   }
 
   Keys top_level() {
@@ -195,7 +141,7 @@ class ConfigReader : Reader {
                           {"timeout", duration(config_.migration.timeout)},
                           {"leave_timeout", duration(config_.leave_timeout)},
                       })},
-        {"elasticity", table(elasticity())},
+        {"elasticity", table(elasticity(*this, config_.elasticity))},
         {"limits", table({
                        {"filter_size", size(dccp.limits.filter_size, 1, largest_item)},
                        {"event_size", size(dccp.limits.event_size, 2, largest_item)},
@@ -261,30 +207,6 @@ class ConfigReader : Reader {
         {"window", size(limits.window, kibibyte, gibibyte)},
         {"confine", truth(config_.units.confines)},
     };
-  }
-
-  Keys elasticity() {
-    ElasticityOptions& options = config_.elasticity;
-    Keys keys{
-        {"enabled", truth(options.enabled)},
-        {"provisioner", text(options.provisioner, {"local", "command", "kubernetes"})},
-        {"host_cores", cores(options.host_cores)},
-        {"host_memory", size(options.host_memory, mebibyte)},
-        {"host_network", size(options.host_network, kibibyte)},
-        {"command", table({
-                        {"start", command(options.commands.start, file())},
-                        {"stop", command(options.commands.stop, file())},
-                    })},
-        {"kubernetes", table({
-                           {"stateful_set", text(options.kubernetes.stateful_set)},
-                           {"namespace", text(options.kubernetes.name_space)},
-                           {"server", text(options.kubernetes.server)},
-                           {"token_file", path(options.kubernetes.token_file, file())},
-                           {"ca_file", path(options.kubernetes.ca_file, file())},
-                       })},
-    };
-    for (const manager::Setting& one : manager::policy_settings()) keys[one.name] = setting(options.policy, one);
-    return keys;
   }
 
   Result<> channels(const toml::node& node) {
