@@ -13,6 +13,7 @@ set(public_headers
   libfilter/event/event_batch.hpp
   libfilter/event/json.hpp
   libfilter/event/marking.hpp
+  libfilter/event/name_set.hpp
   libfilter/event/value.hpp
   libfilter/library.hpp
   libfilter/limits.hpp
