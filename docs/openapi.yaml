@@ -369,7 +369,7 @@ components:
           items:
             type: object
             required: [id, operator, host]
-            properties: {id: {type: string}, operator: {enum: [ap, m, ep]}, host: {type: [string, "null"]}}
+            properties: {id: {type: string}, operator: {enum: [ap, m, ep, units]}, host: {type: [string, "null"]}}
         moves: &moves
           type: array
           items:

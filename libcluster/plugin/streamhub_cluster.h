@@ -35,7 +35,7 @@ typedef struct streamhub_cluster_plugin {
   /* Names the scheme. A snapshot is given only to a plug-in with the name of the one that took it. */
   const char* name;
 
-  /* Makes a state. A failure stops a server from starting, and aborts one that runs. */
+  /* Makes a state. A failure stops a server's start; one that runs goes on without the clustering. */
   const char* (*create)(void** state, uint32_t partitions);
   void (*destroy)(void* state);
 

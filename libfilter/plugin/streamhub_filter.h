@@ -82,7 +82,7 @@ typedef struct streamhub_filter_plugin {
   /* Names the scheme. A snapshot is given only to a plug-in with the name of the one that took it. */
   const char* name;
 
-  /* Makes a state without subscriptions. A failure stops a server from starting, and aborts one that runs. */
+  /* Makes a state without subscriptions. A failure stops a server's start, and later refuses a subscription. */
   const char* (*create)(void** state);
   void (*destroy)(void* state);
 

@@ -13,9 +13,6 @@ using Attribute = Draft::Attribute;
 /// What an attribute or a tag counts for, beside its text.
 constexpr std::size_t overhead = 128;
 
-/// So that a unit cannot hold much more than it is charged for.
-constexpr std::size_t most_unread_bytes = 4 * kibibyte;
-
 /// Room for so many is made at once.
 constexpr std::size_t usual_attributes = 8;
 constexpr std::size_t usual_attribute_bytes = 24;
@@ -88,10 +85,13 @@ Draft Draft::clone_of(const Message& message, const View& view, const security::
     return labels.emplace_back(parts, std::make_shared<Label>(std::move(its))).second;
   };
   std::size_t unread_bytes = 0;
-  clone.attributes.reserve(message.events().fields(0).size() + usual_attributes);
-  for (const Member& member : message.events().event(0).attributes().members()) {
+  const EventView source = message.hides_much(view) ? EventView(view.bytes) : message.events().event(0);
+  clone.attributes.reserve(2 * usual_attributes);
+  for (const Member& member : source.attributes().members()) {
     const bool is_hidden = view.hides(member.name);
-    if (member.name == security::added_attribute || (is_hidden && ruled.contains(member.name))) continue;
+    if (member.name == security::added_attribute ||
+        (is_hidden && (unread_bytes > most_hidden_bytes || ruled.contains(member.name))))
+      continue;
     Attribute attribute{std::string(member.name), {}, label_of(message.parts_with(member.name))};
     encoding::write(attribute.value, member.value);
     if (attribute.label->secrecy == message.provenance().label.secrecy &&
@@ -100,7 +100,7 @@ Draft Draft::clone_of(const Message& message, const View& view, const security::
     if (is_hidden) unread_bytes += overhead + attribute.name.size() + attribute.value.size();
     (is_hidden ? clone.unread : clone.attributes).push_back(std::move(attribute));
   }
-  if (unread_bytes > most_unread_bytes) clone.unread.clear();
+  if (unread_bytes > most_hidden_bytes) clone.unread = std::vector<Attribute>();
   return clone;
 }
 

@@ -25,6 +25,7 @@ struct Received {
   MessagePtr message;
   Draft additions;
   std::uint64_t bytes = 0;  ///< What it is charged for, without those.
+  bool is_released = false;
 };
 
 struct Making {

@@ -11,9 +11,9 @@ constexpr std::size_t largest_filter = 16 * kibibyte;
 }  // namespace
 
 View Interest::view(const Message& message, const security::Pass& pass) {
-  const View view = message.view(pass);
+  View view = message.view(pass);
   if (!view.exists() || (view.sight.hidden == 0 && !outline.loosened)) return view;
-  security::Projection* const shown = view.projection;
+  security::Projection* const shown = view.excerpt ? &view.excerpt->projection : nullptr;
   const auto is_hidden = [&](const std::string& name) { return view.hides(name); };
   if (!outline.loosened && std::ranges::none_of(outline.attributes, is_hidden)) return view;
   if (!parsed) parsed = filter::SingleFilter::parse(state.filter, Limits::widest()).value();

@@ -114,6 +114,7 @@ class Kernel {
   void offer(const MessagePtr& message, std::span<const filter::SubscriptionId> matches, const Hold& hold);
   void queue(Unit& unit, const Interest& interest, const MessagePtr& message, Verdict verdict, const Hold& hold);
   Verdict judge(Unit& unit, Interest& interest, const Message& message);
+  Interest* renew_verdict(Unit& unit, Arrival& arrival);
   Interest* review(Unit& unit, Arrival& arrival);
 
   // kernel_running.cpp
@@ -125,14 +126,14 @@ class Kernel {
   [[nodiscard]] bool must_wait(Tenancy& tenancy) const;
   [[nodiscard]] bool can_run(Unit& unit, Work work) const;
   void relieve_crowded();
-  void park(Unit& unit, Work work);
+  void park(Unit& unit, Work work, bool has_run);
   void run_next(Unit& unit, Work work);
 
   // kernel_reports.cpp
   [[nodiscard]] bool may_read_logs(const security::Pass& pass, const Deployment& record) const;
 
   // kernel_instances.cpp
-  Verdict judge_for_instance(Unit& unit, Interest& interest, const Message& message);
+  Verdict judge_for_instance(Unit& unit, Interest& interest, const Message& message, NameSet carried);
   Unit* instance_for(Unit& unit, const Interest& interest, const NameSet& secrecy);
   Unit* renew(UnitId& id, Unit& unit, const Interest& interest, const NameSet& secrecy);
   void end_instances(Unit& unit, std::optional<filter::SubscriptionId> subscription);

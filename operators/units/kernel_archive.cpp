@@ -32,7 +32,7 @@ struct Saving {
   }
 
   void operator()(OutputArchive& archive, const std::same_as<Hold> auto& hold) const { pack(archive, hold != nullptr); }
-  void operator()(OutputArchive& /*archive*/, const Verdict& /*verdict*/) const {}
+  void operator()(OutputArchive& archive, const Verdict& verdict) const { pack(archive, verdict.contamination); }
   void operator()(OutputArchive& /*archive*/, const std::monostate& /*nothing*/) const {}
   void operator()(OutputArchive& archive, const Globals& bits) const { pack(archive, std::pair(bits[0], bits[1])); }
 
@@ -63,7 +63,7 @@ struct Loading {
   void operator()(InputArchive& archive, Hold& hold) const {
     hold = load<std::uint8_t>(archive) != 0 ? inherited : nullptr;
   }
-  void operator()(InputArchive& /*archive*/, Verdict& /*verdict*/) const {}
+  void operator()(InputArchive& archive, Verdict& verdict) const { unpack(archive, verdict.contamination); }
   void operator()(InputArchive& /*archive*/, std::monostate& /*nothing*/) const {}
   void operator()(InputArchive& archive, Globals& bits) const {
     bits = {load<std::uint64_t>(archive), load<std::uint64_t>(archive)};

@@ -55,18 +55,18 @@ void Kernel::offer(const MessagePtr& message, std::span<const filter::Subscripti
 }
 
 Verdict Kernel::judge(Unit& unit, Interest& interest, const Message& message) {
-  if (interest.state.is_managed) return judge_for_instance(unit, interest, message);
+  if (interest.state.is_managed) return judge_for_instance(unit, interest, message, {});
   const Message::Contents& contents = message.contents();
   if (interest.precedent.labels == unit.labels_version && interest.precedent.provenance == contents.provenance)
     return {{{contents.arrived}, contents.bytes}, unit.labels_version};
   const security::Pass& pass = pass_of(unit, message.channel());
-  const View view = interest.view(message, pass);
+  View view = interest.view(message, pass);
   // One with parts or a secret sender may be large, and seldom comes twice.
   const security::Provenance& provenance = message.provenance();
   if (view.exists() && view.sight.hidden == 0 && !interest.outline.loosened && provenance.parts.empty() &&
       provenance.sender_secrecy.empty() && pass.looks_only_at_labels(provenance))
     interest.precedent = {contents.provenance, unit.labels_version};
-  return {view, unit.labels_version};
+  return {std::move(view), unit.labels_version};
 }
 
 void Kernel::queue(Unit& unit, const Interest& interest, const MessagePtr& message, Verdict verdict, const Hold& hold) {
@@ -92,12 +92,21 @@ void Kernel::queue(Unit& unit, const Interest& interest, const MessagePtr& messa
   if (!was_crowded && is_crowded(inbox)) crowded_.push_back({unit.state.id, work});
 }
 
-/// The labels or the rules may have changed while it waited. Null if it is not to be handled, or not yet.
-Interest* Kernel::review(Unit& unit, Arrival& arrival) {
+/// The labels or the rules may have changed while it waited. Null if its subscription is gone.
+Interest* Kernel::renew_verdict(Unit& unit, Arrival& arrival) {
   Interest* const interest = interests_.find(arrival.subscription);
-  if (interest == nullptr) return nullptr;
-  if (arrival.verdict.labels != unit.labels_version) arrival.verdict = judge(unit, *interest, *arrival.message);
-  if (!arrival.verdict.view.exists()) return nullptr;
+  Verdict& verdict = arrival.verdict;
+  if (interest == nullptr || verdict.labels == unit.labels_version) return interest;
+  verdict = interest->state.is_managed
+                ? judge_for_instance(unit, *interest, *arrival.message, std::move(verdict.contamination))
+                : judge(unit, *interest, *arrival.message);
+  return interest;
+}
+
+/// Null if it is not to be handled, or not yet.
+Interest* Kernel::review(Unit& unit, Arrival& arrival) {
+  Interest* const interest = renew_verdict(unit, arrival);
+  if (interest == nullptr || !arrival.verdict.view.exists()) return nullptr;
   const security::Date due = arrival.verdict.view.sight.due;
   if (due <= now_) return interest;
   unit.inbox_for(interest->work()).push_for(due, std::move(arrival), limits().inbox);

@@ -7,10 +7,10 @@
 namespace streamhub::operators::units {
 
 /// It takes on each part that it can read whole, by the unit's privileges and by those that such parts carry.
-Verdict Kernel::judge_for_instance(Unit& unit, Interest& interest, const Message& message) {
+/// `carried` begins with the tags that were within its reach when the event arrived.
+Verdict Kernel::judge_for_instance(Unit& unit, Interest& interest, const Message& message, NameSet carried) {
   const security::Provenance& provenance = message.provenance();
   Labels labels = unit.labels();
-  NameSet carried;
   Verdict found{.labels = unit.labels_version};
   const auto take_on = [&](const NameSet& secrecy) {
     const auto is_within_reach = [&](const std::string& tag) {

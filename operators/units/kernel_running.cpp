@@ -1,6 +1,7 @@
 // When a unit runs, and when it must wait.
 
 #include <algorithm>
+#include <functional>
 
 #include "operators/units/kernel.hpp"
 #include "operators/units/turn.hpp"
@@ -40,7 +41,9 @@ void Kernel::pulse() {
 void Kernel::unpark(Tenancy& tenancy) {
   if (tenancy.parked.empty()) return;
   waiting_.erase(tenancy.deployed.record->serial);
-  for (const Agenda::Entry& entry : std::exchange(tenancy.parked, {})) agenda_.add(entry.unit, entry.work);
+  // Or one with a backlog would always take all that the deployment may have.
+  std::ranges::stable_partition(tenancy.parked, std::logical_not(), &Tenancy::Parked::has_run);
+  for (const Tenancy::Parked& entry : std::exchange(tenancy.parked, {})) agenda_.add(entry.unit, entry.work);
 }
 
 bool Kernel::is_throttled(Tenancy& tenancy) const {
@@ -50,16 +53,18 @@ bool Kernel::is_throttled(Tenancy& tenancy) const {
 
 /// One that waits for the cluster holds up the publishers of its events. One that is over its own rate hurts only
 /// itself.
-void Kernel::park(Unit& unit, Work work) {
-  unit.tenancy->parked.push_back({unit.state.id, work});
+void Kernel::park(Unit& unit, Work work, bool has_run) {
+  unit.tenancy->parked.push_back({unit.state.id, work, has_run});
   waiting_.insert(unit.tenancy->deployed.record->serial);
   Inbox& inbox = unit.inbox_for(work);
   const auto has_hold = [](const Arrival& arrival) { return arrival.hold != nullptr; };
   if (!is_throttled(*unit.tenancy) || std::ranges::none_of(inbox.due, has_hold)) return;
   for (Arrival& arrival : std::exchange(inbox.due, {})) {
     inbox.bytes -= arrival.bytes;
-    if (std::exchange(arrival.hold, nullptr))
-      arrival.bytes = arrival.message->view(pass_of(unit, arrival.message->channel())).bytes.size() + arrival_overhead;
+    if (std::exchange(arrival.hold, nullptr)) {
+      if (renew_verdict(unit, arrival) == nullptr) continue;
+      arrival.bytes = arrival.verdict.view.bytes.size() + arrival_overhead;
+    }
     if (!inbox.push(std::move(arrival), limits().inbox)) ++unit.tenancy->state.consumed.dropped;
   }
 }
@@ -78,14 +83,15 @@ void Kernel::run() {
     if (unit == nullptr) continue;
     const Work work = entry->work;
     // Instances come last, and so have all of a round to catch up with.
-    std::size_t turns = work == Work::own ? turns_in_a_row : unit->state.managed.due.size();
-    for (; turns > 0 && can_run(*unit, work); --turns) {
+    const std::size_t most = work == Work::own ? turns_in_a_row : unit->state.managed.due.size();
+    std::size_t turns = 0;
+    for (; turns < most && can_run(*unit, work); ++turns) {
       run_next(*unit, work);
       relieve_crowded();
     }
     if (unit->has_ended) continue;
     if (unit->has(work) && must_wait(*unit->tenancy)) {
-      park(*unit, work);
+      park(*unit, work, turns > 0);
     } else {
       unit->is_listed_for(work) = false;
       list_to_run(*unit, work);

@@ -1,7 +1,6 @@
 #include "operators/units/message.hpp"
 
 #include <bit>
-#include <tuple>
 
 namespace streamhub::operators::units {
 
@@ -22,23 +21,29 @@ View Message::view(const security::Pass& pass) const {
   const security::Sight sight = pass.look(provenance(), occasion);
   if (sight.due == security::never) return {};
   if (sight.hidden == 0) return {sight, contents_.bytes};
-  security::Projection& shown = projection(pass, sight.hidden);
-  return {sight, shown.of(0), &shown};
+  std::shared_ptr<Excerpt> shown = excerpt_without(sight.hidden, pass);
+  return {sight, shown->projection.of(0), std::move(shown)};
 }
 
-security::Projection& Message::projection(const security::Pass& pass, std::uint64_t hidden) const {
-  // The channel's own parts change with the rules.
-  const bool is_by_publisher = hidden % (std::uint64_t{1} << security::most_parts) == 0;
-  for (auto& [parts, known] : projections_) {
-    if (is_by_publisher && parts == hidden) return known;
+/// The channel's own parts change with the rules.
+std::shared_ptr<Excerpt> Message::excerpt_without(std::uint64_t hidden, const security::Pass& pass) const {
+  constexpr std::size_t most_excerpts = 8;
+  for (const Known& known : excerpts_) {
+    if (known.hidden == hidden && known.rules.lock() == pass.edition().rules) return known.excerpt;
   }
-  NameSet names = pass.attributes_in(hidden, provenance());
-  for (auto& [parts, known] : projections_) {
-    if (known.hidden() == names) return known;
+  if (excerpts_.size() == most_excerpts) excerpts_.erase(excerpts_.begin());
+  excerpts_.push_back(
+      {hidden, pass.edition().rules, std::make_shared<Excerpt>(events_, pass.attributes_in(hidden, provenance()))});
+  return excerpts_.back().excerpt;
+}
+
+MessagePtr Message::stripped_to(const View& view) const {
+  if (!view.excerpt->stripped) {
+    Contents left{channel(), std::string(view.bytes), contents_.provenance, contents_.arrived, contents_.lost};
+    unite(left.lost, view.excerpt->projection.hidden());
+    view.excerpt->stripped = make(std::move(left)).value();
   }
-  return projections_
-      .emplace_back(std::piecewise_construct, std::tuple(hidden), std::forward_as_tuple(events_, std::move(names)))
-      .second;
+  return view.excerpt->stripped;
 }
 
 std::uint32_t Message::parts_with(std::string_view attribute) const {

@@ -47,7 +47,7 @@ Turn::Turn(Unit& unit, MessagePtr present, std::optional<View> view)
   if (!view) return;
   viewed_ = present_.message.get();
   viewed_under_ = unit.labels_version;
-  view_ = *view;
+  view_ = std::move(*view);
 }
 
 bool Turn::run(unit::Entry entry, std::int32_t argument) {

@@ -15,8 +15,6 @@ constexpr std::uint64_t json_fuel_per_byte = 10;
 constexpr std::size_t most_attributes = 256;
 constexpr std::size_t most_privileges = 8;
 
-/// Of a kept event. A unit is charged only for what it may read, so more than this is stripped off.
-constexpr std::size_t most_hidden_bytes = 4 * kibibyte;
 constexpr std::size_t kept_overhead = kibibyte;
 
 }  // namespace
@@ -24,13 +22,8 @@ constexpr std::size_t kept_overhead = kibibyte;
 Turn::Answer Turn::keep_event(Word event) {
   const Received& original = received_at(event);
   const View view = view_of(original);
-  MessagePtr message = original.message;
-  if (view.exists() && message->contents().bytes.size() > view.bytes.size() + most_hidden_bytes) {
-    Message::Contents stripped{message->channel(), std::string(view.bytes), message->contents().provenance,
-                               message->contents().arrived, message->contents().lost};
-    unite(stripped.lost, pass(message->channel()).attributes_in(view.sight.hidden, message->provenance()));
-    message = Message::make(std::move(stripped)).value();
-  }
+  const Message& whole = *original.message;
+  MessagePtr message = view.exists() && whole.hides_much(view) ? whole.stripped_to(view) : original.message;
   const std::size_t bytes = view.bytes.size() + kept_overhead;
   return add_handle(Received{std::move(message), {}, bytes}, bytes);
 }
@@ -167,6 +160,8 @@ Turn::Answer Turn::release(Word event) {
   const Draft additions = std::exchange(received.additions, {});
   changed(event, received.additions, {});
   if (additions.attributes.empty() && !additions.mistake) return Status::ok;
+  if (std::exchange(received.is_released, true))
+    return refuse(bad_input("release: the event has been released already"));
   const View view = view_of(received);
   const Message& original = *received.message;
   spend((publication_fuel + view.bytes.size()) * (1 + additions.attributes.size()));

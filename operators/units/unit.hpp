@@ -30,6 +30,13 @@ struct Tenancy {
     NameSet secrecy;
   };
 
+  /// A unit of it that has events, but must wait.
+  struct Parked {
+    UnitId unit{};
+    Work work = Work::own;
+    bool has_run = false;  ///< Just before.
+  };
+
   /// What moves with its slice.
   struct State {
     UnitId first{};
@@ -49,7 +56,7 @@ struct Tenancy {
   State state;
   security::Allowance fuel;
   security::Account* account = nullptr;
-  std::vector<Agenda::Entry> parked;  ///< Its units that have events, but must wait.
+  std::vector<Parked> parked;
 };
 
 /// A module and its protection domain. All that it asks for goes to the kernel.

@@ -10,7 +10,9 @@ import pytest
 from services import token
 from units import (
     ABSENT,
+    INVALID,
     OK,
+    READER,
     REFUSED,
     Owner,
     configuration,
@@ -27,15 +29,6 @@ pytestmark = needs_wasmtime
 @pytest.fixture
 def hub(streamhub):
     return tenants(streamhub)
-
-
-READER = """
-  void start(Event arguments) { subscribe(arguments.text("filter")); }
-  void on_event(Event event, Subscription) {
-    log(String<>("n ") << event.integer("n") << " secret " << event.integer("secret"));
-  }
-  void on_gap() { log("gap"); }
-"""
 
 
 def test_a_hidden_part_does_not_exist_for_a_unit_or_its_filter(hub):
@@ -132,102 +125,6 @@ def test_a_privilege_reaches_only_those_who_can_read_its_part(hub):
     assert hub("desk").lines("taker") == ["before 0", f"raise {REFUSED}", f"after 0 {ABSENT}"]
 
 
-def test_a_managed_subscription_has_one_instance_for_each_contamination_from_a_clean_copy(streamhub):
-    cleared = 'delegate = ["gold", "silver"]\nsecrecy = ["gold", "silver"]'
-    server = streamhub.serve("units.instances = 2\n" + configuration(cleared))
-    owner, bank = Owner(streamhub, server, "cleared"), Owner(streamhub, server, "bank")
-    owner.deploy(
-        "sums",
-        """
-          int64_t sum = 0;
-          void start(Event) {
-            for (const char* name : (const char*[]){"gold", "silver"})
-              change_in_out_label(Component::secrecy, Change::remove, Tag::named(name));
-            subscribe_managed("n > 0");
-            subscribe("own");
-            sum = 100;
-          }
-          void on_event(Event event, Subscription) {
-            Event::create("out").add("sum", sum += event.has("own") ? 1000 : event.integer("n")).publish();
-          }
-        """,
-    )
-    low, high = bank.subscribe("TRUE", "out"), owner.subscribe("TRUE", "out")
-    bank.publish({"own": True})
-    for n, tag in ((1, "gold"), (2, "silver"), (4, "gold"), (8, None), (16, "gold"), (32, "silver"), (64, None)):
-        bank.publish({"n": n}, flags=("--secrecy", tag) if tag else ())
-    bank.publish({"own": True})
-    assert [event["sum"] for event in events(high, 9)] == [1100, 101, 102, 105, 108, 121, 134, 164, 2100]
-    assert [event["sum"] for event in events(low, 4)] == [1100, 108, 164, 2100]
-
-
-def test_an_instance_cannot_signal_a_secret_by_crowding_out_another(hub):
-    hub("desk").deploy(
-        "teller",
-        """
-          bool is_marked = false;
-          Subscription keys;
-          Tag own[20];
-          void start(Event) {
-            for (Tag& tag : own) tag = Tag::make();
-            keys = subscribe("key IS NOT NULL");
-            subscribe_managed("TRUE");
-          }
-          void on_event(Event event, Subscription subscription) {
-            if (subscription == keys) {
-              (void)event.tag("key");
-            } else if (event.has("ask")) {
-              log(is_marked ? "marked" : "fresh");
-              is_marked = true;
-            } else if (event.integer("secret") == 1) {
-              for (Tag tag : own) Event::create().add("n", 1, {tag}).publish();
-              Event::create("back").add("has_read", true).publish();
-            }
-          }
-        """,
-    )
-    hub("bank").deploy(
-        "keeper",
-        """
-          void start(Event) {
-            subscribe("TRUE", "go");
-            subscribe("TRUE", "back");
-          }
-          void on_event(Event event, Subscription) {
-            if (event.has("has_read")) return log("read");
-            const Tag once = Tag::make();
-            read_under(once);
-            Event::create()
-                .add("key", once.name())
-                .attach_privilege("key", once, rights::add)
-                .add("secret", event.integer("bit"), {once})
-                .publish();
-          }
-        """,
-    )
-    for bit in (0, 1, 0, 1):
-        hub("bank").publish({"bit": bit}, channel="go")
-        hub("bank").publish({"ask": True})
-    assert hub("bank").lines("keeper") == ["read"] * 2
-    assert hub("desk").lines("teller") == ["fresh"] + ["marked"] * 3
-
-
-def test_many_managed_subscriptions_share_one_limit_of_instances(streamhub):
-    desk = Owner(streamhub, streamhub.serve("units.total = 5\nunits.instances = 2\n" + configuration()), "desk")
-    desk.deploy(
-        "many",
-        """
-          void start(Event) {
-            for (int n = 0; n < 20; ++n) subscribe_managed("TRUE");
-          }
-          void on_event(Event, Subscription) { log("event"); }
-        """,
-    )
-    desk.publish({"n": 1})
-    assert (desk.lines("many"), desk.errors("many")) == (["event"] * 20, "")
-    desk.deploy("another", READER, filter="TRUE")
-
-
 def test_a_released_event_and_a_clone_keep_the_parts_that_the_unit_cannot_read(hub):
     hub("desk").deploy(
         "step",
@@ -298,29 +195,24 @@ def test_an_event_that_a_unit_has_been_shown_opens_no_way_for_its_publishers_nex
     assert cleared.lines("reader") == ["1", "2", "3"]
 
 
-def test_a_fresh_instance_finds_nothing_of_the_one_before(streamhub):
-    server = streamhub.serve("units.instances = 1\n" + configuration())
-    owner = Owner(streamhub, server, "cleared")
-    owner.deploy(
-        "forgetful",
+def test_large_hidden_parts_are_neither_cloned_nor_kept_nor_released_twice(hub):
+    desk, cleared = hub("desk"), hub("cleared")
+    desk.deploy(
+        "copier",
         """
-          volatile char pages[200'000];
-          void start(Event) {
-            change_in_out_label(Component::secrecy, Change::remove, Tag::named("gold"));
-            pages[100'000] = 1;
-            subscribe_managed("TRUE");
-          }
-          void on_event(Event, Subscription) {
-            int64_t sum = 0;
-            for (int at = 0; at < 200'000; at += 1000) sum += pages[at], pages[at] = 5;
-            Event::create("out").add("sum", sum).publish();
+          void start(Event) { subscribe("n = 1"); }
+          void on_event(Event event, Subscription) {
+            event.clone().add("n", 2).publish();
+            event.keep().clone().add("n", 3).publish();
+            note("first", event.add("risk", 1).release());
+            note("second", event.add("risk", 2).release());
           }
         """,
     )
-    out, bank = owner.subscribe("TRUE", "out"), Owner(streamhub, server, "bank")
-    bank.publish({"takes": "the one lasting instance"})
-    bank.publish({"n": 1}, {"n": 2}, flags=("--secrecy", "gold"))
-    assert events(out, 3) == [{"sum": 1}] * 3
+    copies = cleared.subscribe("n > 1")
+    cleared.publish({"n": 1, "secret": "x" * 5000}, flags=("--part", "secret=gold"))
+    assert events(copies, 2) == [{"n": 2}, {"n": 3}]
+    assert desk.lines("copier") == [f"first {OK}", f"second {INVALID}"]
 
 
 @contextlib.contextmanager

@@ -298,6 +298,13 @@ def test_a_deployment_outlives_a_crash_and_its_unit_is_told_of_the_gap(streamhub
     assert owner.lines("counter") == ["gap"]
 
 
+def test_a_deployment_still_runs_when_its_slice_is_gone(streamhub):
+    server = streamhub.serve("slices.units = 2")
+    Owner(streamhub, server).deploy("counter", COUNTER, "--slice", 1)
+    assert server.stop() == 0
+    Owner(streamhub, streamhub.serve(UNITS)).await_line("counter", "gap")
+
+
 def test_a_deployment_of_the_first_format_still_runs(streamhub):
     streamhub.unpack("deployment-1.tar.gz", "data/units")
     owner = Owner(streamhub, streamhub.serve(UNITS))
@@ -357,3 +364,16 @@ def test_code_that_does_not_compile_gets_the_compilers_words(streamhub):
     failed = streamhub.run("unit", "build", source, "--output", streamhub.folder / "unit.wasm", status=2)
     assert "expected expression" in failed.stderr
     assert not (streamhub.folder / "unit.wasm").exists()
+
+
+def test_a_build_spares_its_source_and_names_a_missing_compiler(streamhub):
+    source = streamhub.file("unit.cpp", "// precious")
+    assert "would overwrite" in streamhub.run("unit", "build", source, "--output", source, status=2).stderr
+    assert pathlib.Path(source).read_text() == "// precious"
+    assert "no program 'nonesuch'" in streamhub.run("unit", "build", source, "--compiler", "nonesuch", status=2).stderr
+
+
+def test_a_template_takes_no_arguments_and_logs_need_a_name(owner):
+    assert "takes no --arguments" in owner.deploy("counter", COUNTER, "--template", status=2, n=1).stderr
+    assert "name" in owner.run("unit", "logs", "", status=2).stderr
+    assert "in the log of 'counter'" in owner.run("unit", "logs", "counter.1", status=2).stderr

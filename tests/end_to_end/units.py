@@ -17,6 +17,13 @@ using namespace streamhub::unit;
 struct Tested : Unit {{ {} }};
 STREAMHUB_UNIT(Tested)
 """
+READER = """
+  void start(Event arguments) { subscribe(arguments.text("filter")); }
+  void on_event(Event event, Subscription) {
+    log(String<>("n ") << event.integer("n") << " secret " << event.integer("secret"));
+  }
+  void on_gap() { log("gap"); }
+"""
 OK, ABSENT, REFUSED, INVALID, REVOKED, BUSY, TOO_LARGE = range(0, -7, -1)
 
 
@@ -91,6 +98,7 @@ TO_BANK = 'send.bank = { processes = ["*"], domains = [] }\n'
 
 def configuration(cleared='secrecy = ["gold", "silver"]', more=""):
     services = {
+        "admin": "admin = true",
         "bank": "",
         "desk": TO_BANK,
         "stranger": "",

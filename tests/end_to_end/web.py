@@ -71,8 +71,10 @@ class Web:
     def subscribe(self, *filters, **more):
         return self.get("/v1/subscribe", filter=filters, **more)
 
-    def metrics(self):
-        samples = (line.rpartition(" ") for line in self.get("/metrics").splitlines() if not line.startswith("#"))
+    def metrics(self, **more):
+        samples = (
+            line.rpartition(" ") for line in self.get("/metrics", **more).splitlines() if not line.startswith("#")
+        )
         return {name: float(value) for name, _, value in samples}
 
 

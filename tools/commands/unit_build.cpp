@@ -16,13 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> find_clang() {
+std::optional<std::string> find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? std::optional(name) : std::nullopt;
   const char* const path = secure_getenv("PATH");
-  for (const char* const name : {"clang++-19", "clang++"}) {
-    std::istringstream folders(path != nullptr ? path : "");
-    for (std::string folder; std::getline(folders, folder, ':');) {
-      if (access((fs::path(folder) / name).c_str(), X_OK) == 0) return fs::path(folder) / name;
-    }
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access((fs::path(folder) / name).c_str(), X_OK) == 0) return fs::path(folder) / name;
   }
   return std::nullopt;
 }
@@ -56,12 +55,17 @@ class UnitBuild final : public Command {
       if (std::error_code ignored; !fs::is_regular_file(source, ignored))
         return bad_input("there is no file {}", excerpt(source, 400));
     }
-    if (!compiler_) compiler_ = find_clang();
+    if (compiler_ && !find_program(*compiler_))
+      return bad_input("--compiler: there is no program {}", excerpt(*compiler_, 400));
+    if (!compiler_) compiler_ = find_program("clang++-19");
+    if (!compiler_) compiler_ = find_program("clang++");
     if (!compiler_)
       return failure("Clang builds units, and is missing; on Debian or Ubuntu: apt-get install clang-19 lld-19");
     if (!output_) output_ = fs::path(sources_.front()).filename().replace_extension(".wasm");
 
     std::error_code error;
+    if (std::ranges::any_of(sources_, [&](const auto& source) { return fs::equivalent(source, *output_, error); }))
+      return bad_input("the module would overwrite its source {}; give another --output", excerpt(*output_, 400));
     std::string folder = fs::temp_directory_path(error) / "streamhub-unit-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return failure("cannot make {}: {}", folder, system_message(errno));
     const Result<> built = compile(folder);

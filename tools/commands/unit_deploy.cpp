@@ -42,6 +42,8 @@ class UnitDeploy final : public Command {
   }
 
   Result<ExitStatus> run() override {
+    if (order_.is_template && order_.arguments != UnitOrder().arguments)
+      return bad_input("a template takes no --arguments: the unit that starts it gives them");
     auto module = read_module(path_);
     if (!module) return module.error();
     order_.module = std::move(*module);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "operators/units/deployment.hpp"
+
 namespace streamhub::tools {
 namespace {
 
@@ -70,6 +72,10 @@ Result<std::vector<Event>> list_units(Client& client) {
 
 /// The slice that has the unit begins with whether the caller may read its lines.
 Result<std::vector<Event>> read_unit_logs(Client& client, const std::string& name) {
+  if (const std::size_t dot = name.find('.'); dot != std::string::npos)
+    return bad_input("{} would be a child, whose lines are in the log of {}", excerpt(name),
+                     excerpt(name.substr(0, dot)));
+  STREAMHUB_TRY(operators::units::check_unit_name(name));
   auto lines = ask_for(client, {"unit", "logs", name}, "lines");
   if (!lines) return lines;
   if (lines->empty()) return bad_input("no unit {} is deployed", excerpt(name));

@@ -78,6 +78,7 @@ void UnitKeeper::read_next(std::vector<std::string> unread, std::uint64_t readin
     }
     const auto deployed = std::make_shared<Deployed>();
     auto record = *bytes ? Deployment::load(**bytes) : Error();
+    if (record) record->slice %= slices_;  // `serve` may have had more before
     if (record) deployed->record = std::make_shared<Deployment>(std::move(*record));
     if (!record && *bytes)
       ports_.warn(fmt::format("the deployment {} cannot be used: {}", name, record.error().message));

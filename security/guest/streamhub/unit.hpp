@@ -128,7 +128,7 @@ struct Event : Handle {
   /// Closes it too. Whether anybody receives it is not told.
   Status publish() const { return Status{abi::publish(number)}; }  // NOLINT(modernize-use-nodiscard)
 
-  /// Sends a received event on, with the parts that were added to it, to those who may read them.
+  /// Sends a received event on, with the parts that were added to it, to those who may read them. Once a handle.
   Status release() const { return Status{abi::release(number)}; }  // NOLINT(modernize-use-nodiscard)
 
   /// A name with dots reaches into objects. A number fills both `integer` and `real`.
