@@ -143,9 +143,9 @@ class Rig:
             control = (one["pid"] for one in processes if one["role"] in {"manager", "zookeeper"})
             yield Server(self.program, tuple(ready["servers"]), folder, pids, tuple(control))
 
-    def offline(self, family: str) -> dict[str, Figures]:
-        """The counters of each case of one family of streamhub_benchmarks."""
-        flags = (f"--benchmark_filter=^{family}/", "--benchmark_format=json", *self.scale.offline_flags)
+    def offline(self, family: str, only: str = "") -> dict[str, Figures]:
+        """The counters of each case of one family of streamhub_benchmarks, or of those that begin with `only`."""
+        flags = (f"--benchmark_filter=^{family}/{only}", "--benchmark_format=json", *self.scale.offline_flags)
         cases = {}
         for case in run_for_figures(OFFLINE_BENCHMARKS, *flags)["benchmarks"]:
             name = case["name"].removeprefix(f"{family}/").removesuffix("/iterations:1")

@@ -6,7 +6,8 @@ from ..rig import Rig
 
 def units(rig: Rig) -> Report:
     """the trading platform as isolated units, as unchecked ones, and with traders as clients"""
-    cases = rig.offline("units")
+    # Each size has its own process, or the larger would reuse the memory that the smaller has freed.
+    cases = rig.offline("units", "calls") | rig.offline("units", "few") | rig.offline("units", "many")
     calls = cases["calls"]
     rates = Table(
         "Ticks a second", "Native, unchecked", "Native, labelled", "Isolated, labelled", "Cost", *VERDICT_HEADINGS
